@@ -1,0 +1,153 @@
+#include "image/Image.h"
+
+#include <stdexcept>
+
+namespace aclang::image {
+namespace {
+
+constexpr std::string_view magic = "ACLIMG";
+constexpr unsigned deepestNesting = 4096;
+
+void require(bool holds) {
+  if (!holds)
+    throw std::runtime_error("the embedded kernels are damaged");
+}
+
+template <class T> void write(std::string &out, T &value) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    uint64_t size = value.size();
+    write(out, size);
+    out += value;
+  } else if constexpr (requires { value.fields(); }) {
+    std::string body;
+    std::apply([&](auto &...field) { (write(body, field), ...); }, value.fields());
+    write(out, body);
+  } else if constexpr (requires { value.size(); }) {
+    uint64_t size = value.size();
+    write(out, size);
+    for (auto &element : value)
+      write(out, element);
+  } else {
+    auto bits = static_cast<uint64_t>(value);
+    for (; bits >= 0x80; bits >>= 7)
+      out += static_cast<char>(bits | 0x80);
+    out += static_cast<char>(bits);
+  }
+}
+
+uint64_t readNumber(std::string_view &in) {
+  uint64_t bits = 0;
+  for (unsigned shift = 0;; shift += 7) {
+    require(!in.empty() && shift < 64);
+    auto byte = static_cast<uint8_t>(in.front());
+    in.remove_prefix(1);
+    bits |= uint64_t{byte & 0x7fU} << shift;
+    if (byte < 0x80)
+      return bits;
+  }
+}
+
+std::string_view readBytes(std::string_view &in) {
+  uint64_t size = readNumber(in);
+  require(size <= in.size());
+  std::string_view bytes = in.substr(0, size);
+  in.remove_prefix(size);
+  return bytes;
+}
+
+template <class T> void read(std::string_view &in, T &value, unsigned depth) {
+  if constexpr (std::is_same_v<T, std::string>) {
+    value = readBytes(in);
+  } else if constexpr (requires { value.fields(); }) {
+    require(depth < deepestNesting);
+    // Fields that an older image lacks keep their defaults.
+    std::string_view body = readBytes(in);
+    std::apply(
+        [&](auto &...field) { ((body.empty() ? void() : read(body, field, depth + 1)), ...); },
+        value.fields());
+  } else if constexpr (requires { value.size(); }) {
+    for (uint64_t count = readNumber(in); count > 0; --count)
+      read(in, value.emplace_back(), depth);
+  } else {
+    value = static_cast<T>(readNumber(in));
+  }
+}
+
+size_t operandCount(Op op) {
+  if (op == Op::Load || op == Op::Convert)
+    return 1;
+  if (op == Op::Select)
+    return 3;
+  return op >= Op::Add && op <= Op::SameAllocation ? 2 : 0;
+}
+
+void check(const Scalar &type) { require(type.bytes >= 1 && type.bytes <= 8); }
+
+void check(const Value &value, const Plan &plan) {
+  check(value.type);
+  require(value.op <= Op::VectorBytes && value.operands.size() == operandCount(value.op));
+  require(value.op != Op::Slot || static_cast<uint64_t>(value.value) < plan.slots);
+  for (const Value &operand : value.operands)
+    check(operand, plan);
+}
+
+void check(const Step &step, const Plan &plan, const Image &image) {
+  for (const Value &value : step.values)
+    check(value, plan);
+  switch (step.action) {
+  case Action::Set:
+  case Action::Allocate:
+    return require(step.target < plan.slots && step.values.size() == 1);
+  case Action::JumpUnless:
+  case Action::EndTrial:
+    return require(step.target <= plan.steps.size() && step.values.size() == 1);
+  case Action::Launch:
+    return require(step.target < image.kernels.size() && step.values.size() >= 2);
+  case Action::BeginTrial:
+    return;
+  }
+  require(false);
+}
+
+void check(const Image &image) {
+  require(image.defaultLog <= LogMode::All);
+  for (const Program &program : image.programs)
+    require(program.code.size() >= formatNames.size());
+  for (const Kernel &kernel : image.kernels)
+    require(kernel.program < image.programs.size());
+  for (const Region &region : image.regions) {
+    for (const Parameter &parameter : region.parameters)
+      check(parameter.type);
+    for (const Plan &plan : region.plans) {
+      require(plan.slots >= region.parameters.size() &&
+              plan.slots <= region.parameters.size() + plan.steps.size());
+      for (const Step &step : plan.steps)
+        check(step, plan, image);
+    }
+  }
+}
+
+} // namespace
+
+std::string encode(Image image) {
+  std::string bytes(magic);
+  uint64_t current = version;
+  write(bytes, current);
+  write(bytes, image);
+  return bytes;
+}
+
+Image decode(std::string_view bytes) {
+  require(bytes.starts_with(magic));
+  bytes.remove_prefix(magic.size());
+  if (uint64_t found = readNumber(bytes); found > version)
+    throw std::runtime_error("the embedded kernels have format " + std::to_string(found) +
+                             ", and this liboclrt reads up to format " + std::to_string(version) +
+                             "; use the one that came with the compiler");
+  Image image;
+  read(bytes, image, 0);
+  check(image);
+  return image;
+}
+
+} // namespace aclang::image

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+/// What an object file carries for the runtime: kernels, and a launch plan for each region.
+///
+/// Users keep their objects, so this only grows: add fields at the end of `fields()`, with a
+/// default that means what older images meant, and add enumerators at the end. docs/formats.md has
+/// the rest.
+namespace aclang::image {
+
+/// Raise this when an older runtime would misread a new image.
+inline constexpr uint64_t version = 1;
+
+enum class Format : uint8_t { Source, SpirV, Spir };
+inline constexpr std::array<std::string_view, 3> formatNames = {"source", "spirv", "spir"};
+
+/// Bit 0 is `verbose` and bit 1 is `profile`.
+enum class LogMode : uint8_t { None, Verbose, Profile, All };
+inline constexpr std::array<std::string_view, 4> logModeNames = {"none", "verbose", "profile",
+                                                                 "all"};
+
+/// Kernels that a driver builds together.
+struct Program {
+  /// By Format; empty where that form was left out.
+  std::vector<std::string> code;
+  bool needsDouble = false;
+  bool needsWideAtomics = false;
+  auto fields() { return std::tie(code, needsDouble, needsWideAtomics); }
+};
+
+struct Kernel {
+  std::string name;
+  uint64_t program = 0;
+  /// Its last argument is the device's control block: zeroed words that it leaves zeroed.
+  bool takesControl = false;
+  /// It loads pointers from device memory.
+  bool followsPointers = false;
+  auto fields() { return std::tie(name, program, takesControl, followsPointers); }
+};
+
+/// A floating-point value travels as an unsigned integer of its size.
+struct Scalar {
+  uint64_t bytes = 8;
+  bool isSigned = false;
+  /// As a kernel argument, a pointer takes two places: a buffer, and a byte offset into it.
+  bool isPointer = false;
+  auto fields() { return std::tie(bytes, isSigned, isPointer); }
+};
+
+enum class Op : uint8_t {
+  Constant, ///< `value`
+  Slot,     ///< The slot numbered `value`. The region's arguments come first.
+  Load,     ///< Waits for the device, and reads at operand 0.
+  Convert,
+  Add,
+  Sub,
+  Mul,
+  Div,
+  Rem,
+  Shl,
+  Shr,
+  BitAnd,
+  BitOr,
+  BitXor,
+  Min,
+  Max,
+  Eq,
+  Lt,
+  Select, ///< Evaluates only the chosen operand.
+  SameAllocation,
+  DeviceNumber,
+  DeviceCount,
+  ComputeUnits,
+  VectorBytes,
+};
+
+struct Value {
+  Op op = Op::Constant;
+  Scalar type;
+  int64_t value = 0;
+  std::vector<Value> operands;
+  auto fields() { return std::tie(op, type, value, operands); }
+};
+
+enum class Action : uint8_t {
+  Set,        ///< Slot `target` becomes value 0.
+  Allocate,   ///< Slot `target` points to value 0 bytes of scratch memory.
+  JumpUnless, ///< Goes to step `target` if value 0 is zero.
+  Launch,     ///< Kernel `target`: the number of groups, their size, and then the arguments.
+  BeginTrial, ///< From here on, overflow and bad loads are noted rather than fatal.
+  EndTrial,   ///< Like JumpUnless, and also jumps if anything was noted.
+};
+
+struct Step {
+  Action action = Action::Set;
+  uint64_t target = 0;
+  std::vector<Value> values;
+  auto fields() { return std::tie(action, target, values); }
+};
+
+struct Plan {
+  std::string deviceClass;
+  uint64_t slots = 0;
+  std::vector<Step> steps;
+  auto fields() { return std::tie(deviceClass, slots, steps); }
+};
+
+struct Parameter {
+  std::string name;
+  Scalar type;
+  /// Whether the region may read or write what a pointer points to.
+  bool reads = false;
+  bool writes = false;
+  /// If set, the host does not pass this parameter: it is the device's copy of this global.
+  std::string symbol;
+  auto fields() { return std::tie(name, type, reads, writes, symbol); }
+};
+
+struct Region {
+  std::string file;
+  uint64_t line = 0;
+  std::vector<Parameter> parameters;
+  std::vector<Plan> plans;
+  auto fields() { return std::tie(file, line, parameters, plans); }
+};
+
+struct Image {
+  std::vector<Program> programs;
+  std::vector<Kernel> kernels;
+  std::vector<Region> regions;
+  LogMode defaultLog = LogMode::None;
+  auto fields() { return std::tie(programs, kernels, regions, defaultLog); }
+};
+
+std::string encode(Image image);
+
+/// Throws std::runtime_error if the bytes are damaged or too new. Every number in the result that
+/// refers to something is in range.
+Image decode(std::string_view bytes);
+
+} // namespace aclang::image

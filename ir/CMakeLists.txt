@@ -1,0 +1,1 @@
+aclang_component(aclang_ir)

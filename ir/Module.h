@@ -1,0 +1,40 @@
+#pragma once
+
+#include "ir/Stmt.h"
+
+#include <map>
+
+namespace aclang::ir {
+
+struct Function {
+  static constexpr std::string_view keyword = "function";
+  std::string name;
+  Type result;
+  std::vector<Var> parameters;
+  Block body;
+  Location location;
+  auto fields() { return std::tie(name, result, parameters, body); }
+};
+
+/// By name. The call graph has no cycles.
+using Functions = std::map<std::string, Function>;
+
+/// Code that the host hands to a device.
+struct Region {
+  static constexpr std::string_view keyword = "region";
+  /// Unique in its module; kernels are named after it.
+  std::string name;
+  /// In the order in which the host passes them, followed by those that have a symbol.
+  std::vector<Var> parameters;
+  Block body;
+  Location location;
+  auto fields() { return std::tie(name, parameters, body); }
+};
+
+/// The device code of one source file.
+struct Module {
+  Functions functions;
+  std::vector<Region> regions;
+};
+
+} // namespace aclang::ir

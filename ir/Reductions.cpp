@@ -1,0 +1,138 @@
+#include "ir/Reductions.h"
+
+#include "ir/Build.h"
+#include "ir/Loops.h"
+
+#include <limits>
+
+namespace aclang::ir {
+namespace {
+
+Expr largest(const Type &type) {
+  if (type.isFloat())
+    return real(type, std::numeric_limits<double>::infinity());
+  uint64_t ones = ~uint64_t{0} >> (64 - type.bits() + (type.isSigned() ? 1 : 0));
+  return integer(type, static_cast<int64_t>(ones));
+}
+
+Expr lengthOf(const Reduction &reduction) { return reduction.count ? reduction.count : int64(1); }
+
+} // namespace
+
+Expr identity(Combine combine, const Type &type) {
+  switch (combine) {
+  case Combine::Mul:
+  case Combine::And:
+    return number(type, 1);
+  case Combine::BitAnd:
+    return number(type, -1);
+  case Combine::Min:
+    return largest(type);
+  case Combine::Max:
+    return type.isBool() ? boolean(false)
+                         : unary(type.isFloat() ? Op::Neg : Op::BitNot, largest(type));
+  default:
+    return number(type, 0);
+  }
+}
+
+Expr combined(Combine combine, const Expr &a, const Expr &b) {
+  const Type &type = a->type;
+  if (combine == Combine::And || combine == Combine::Or)
+    return cast(type, binary(combine == Combine::And ? Op::And : Op::Or, cast(Type::boolean(), a),
+                             cast(Type::boolean(), b)));
+  if (type.bits() < 32)
+    return cast(type, combined(combine, cast(Type::int32(), a), cast(Type::int32(), b)));
+  switch (combine) {
+  case Combine::Min:
+    return select(lt(a, b), a, b);
+  case Combine::Max:
+    return select(lt(b, a), a, b);
+  case Combine::Mul:
+    return mul(a, b);
+  case Combine::BitAnd:
+    return binary(Op::BitAnd, a, b);
+  case Combine::BitOr:
+    return binary(Op::BitOr, a, b);
+  case Combine::BitXor:
+    return binary(Op::BitXor, a, b);
+  default:
+    return add(a, b);
+  }
+}
+
+Block forEachElement(const Reduction &reduction,
+                     const std::function<Block(const Expr &, const Expr &, const Expr &)> &body) {
+  if (!reduction.count)
+    return body(int64(0), use(reduction.partial), reduction.target);
+  return {forRange("element", int64(0), reduction.count, [&](const Expr &element) {
+    return body(element, index(use(reduction.partial), element),
+                index(addressOf(reduction.target), element));
+  })};
+}
+
+Block declarePartial(const Reduction &reduction) {
+  Expr start = identity(reduction.combine, reduction.target->type);
+  if (!reduction.count)
+    return {Decl{reduction.partial, start}};
+  Block code = {Allocate{reduction.partial, reduction.count}};
+  append(code, forEachElement(reduction, [&](const Expr &, const Expr &partial, const Expr &) {
+           return Block{Assign{partial, start}};
+         }));
+  return code;
+}
+
+Block combineIntoTarget(const Reduction &reduction) {
+  return forEachElement(reduction, [&](const Expr &, const Expr &partial, const Expr &target) {
+    return Block{Assign{target, combined(reduction.combine, target, partial)}};
+  });
+}
+
+PartialResults::PartialResults(std::vector<Reduction> all, Expr count, Block &plan)
+    : reductions(std::move(all)), participants(std::move(count)) {
+  for (const Reduction &reduction : reductions) {
+    buffers.push_back(
+        makeVariable(reduction.partial->name + "_parts", Type::pointer(reduction.target->type)));
+    plan.emplace_back(Allocate{buffers.back(), mul(participants, lengthOf(reduction))});
+  }
+}
+
+Expr PartialResults::slot(size_t reduction, const Expr &participant, const Expr &element) const {
+  return index(use(buffers[reduction]),
+               add(mul(participant, lengthOf(reductions[reduction])), element));
+}
+
+Block PartialResults::declare() const {
+  Block code;
+  for (const Reduction &reduction : reductions)
+    append(code, declarePartial(reduction));
+  return code;
+}
+
+Block PartialResults::store(const Expr &participant) const {
+  Block code;
+  for (size_t r = 0; r < reductions.size(); ++r)
+    append(code, forEachElement(reductions[r],
+                                [&](const Expr &element, const Expr &partial, const Expr &) {
+                                  return Block{Assign{slot(r, participant, element), partial}};
+                                }));
+  return code;
+}
+
+Block PartialResults::combine(const std::string &variant) const {
+  if (reductions.empty())
+    return {};
+  Stmt loop = forRange("part", int64(0), participants, [&](const Expr &part) {
+    Block code;
+    for (size_t r = 0; r < reductions.size(); ++r)
+      append(code, forEachElement(reductions[r], [&](const Expr &element, const Expr &,
+                                                     const Expr &target) {
+               return Block{
+                   Assign{target, combined(reductions[r].combine, target, slot(r, part, element))}};
+             }));
+    return code;
+  });
+  return {Launch{"combine", int64(1), int64(1), variant, {loop}}};
+}
+
+} // namespace aclang::ir

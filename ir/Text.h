@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ir/Module.h"
+
+/// The IR as S-expressions. docs/formats.md describes the syntax.
+namespace aclang::ir {
+
+inline constexpr int textVersion = 1;
+
+std::string print(const Module &module);
+
+/// Throws UserError for text that is malformed or fails verification.
+Module parse(std::string_view text, const std::string &fileName = "<ir>");
+
+/// The spellings of an enumeration's values, in order.
+inline std::vector<std::string_view> spellings(Combine) {
+  return {"add", "mul", "min", "max", "bitand", "bitor", "bitxor", "and", "or"};
+}
+inline std::vector<std::string_view> spellings(Level) { return {"teams", "threads"}; }
+inline std::vector<std::string_view> spellings(Storage) { return {"auto", "mapped", "constant"}; }
+
+} // namespace aclang::ir

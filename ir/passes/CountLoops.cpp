@@ -1,0 +1,147 @@
+#include "ir/passes/CountLoops.h"
+
+#include "ir/Build.h"
+#include "ir/Loops.h"
+#include "ir/Walk.h"
+#include "ir/analysis/Effects.h"
+#include "ir/analysis/FlowGraph.h"
+#include "ir/analysis/Jumps.h"
+
+#include <utility>
+
+namespace aclang::ir {
+namespace {
+
+/// The assignment that advances the loop: its step, or else the end of its body.
+const Assign *incrementOf(const While &loop) {
+  if (!loop.step.empty())
+    return loop.step.size() == 1 ? loop.step.front().as<Assign>() : nullptr;
+  if (loop.body.empty() || exitsOf(loop.body).continues)
+    return nullptr;
+  return loop.body.back().as<Assign>();
+}
+
+std::optional<int64_t> constantStep(const Assign &increment) {
+  const Expr &value = increment.value;
+  if (!value->is(Op::Add) && !value->is(Op::Sub))
+    return std::nullopt;
+  auto amount = constantOf(value->operands[1]);
+  if (!amount || *amount == 0 || !same(value->operands[0], increment.target))
+    return std::nullopt;
+  return value->is(Op::Add) ? *amount : -*amount;
+}
+
+bool isValueOf(const Expr &expr, const Var &variable) {
+  return (expr->is(Op::Cast) && expr->type.isInt() ? expr->operands[0] : expr)->variable ==
+         variable;
+}
+
+/// The header of a loop, but for its first value.
+std::optional<LoopHeader> matchHeader(const While &loop) {
+  const Assign *increment = incrementOf(loop);
+  if (increment == nullptr || !increment->target->variable || !increment->target->type.isInt())
+    return std::nullopt;
+  const Var &variable = increment->target->variable;
+  const Expr &test = loop.condition;
+  std::optional<int64_t> step = constantStep(*increment);
+  if (!step || (!test->is(Op::Lt) && !test->is(Op::Le)))
+    return std::nullopt;
+  bool upwards = *step > 0;
+  const Expr &limit = test->operands[upwards ? 1 : 0];
+  if (!isValueOf(test->operands[upwards ? 0 : 1], variable) || mentions(limit, variable) ||
+      limit->type.bits() < variable->type.bits())
+    return std::nullopt;
+  // Unsigned arithmetic wraps, and only a step of one towards a strict limit cannot pass it.
+  bool mayWrap = !variable->type.isSigned() || !limit->type.isSigned();
+  if (mayWrap && (std::abs(*step) != 1 || test->is(Op::Le)) && limit->type.bits() < 64)
+    return std::nullopt;
+  if (mayWrap && !upwards && (*step != -1 || test->is(Op::Le)))
+    return std::nullopt;
+  return LoopHeader{variable, nullptr, limit, int64(*step), upwards, test->is(Op::Le)};
+}
+
+class Counter {
+public:
+  explicit Counter(Block &body) : addressTaken(effectsOf(body).addressTaken) {
+    FlowGraph flow(body);
+    walk(body, [&](Stmt &stmt) {
+      const auto *loop = stmt.as<While>();
+      std::optional<LoopHeader> header = loop != nullptr ? matchHeader(*loop) : std::nullopt;
+      if (header && !isEnteredByJump(stmt, body))
+        matches.emplace(&stmt, Match{*header, flow.isLiveAfter(stmt, header->variable)});
+    });
+  }
+
+  void run(Block &block) {
+    Block out;
+    for (Stmt &stmt : block) {
+      forEachBlock(stmt, [&](Block &inner) { run(inner); });
+      auto match = matches.find(&stmt);
+      if (match == matches.end() || !convert(stmt, match->second, out))
+        out.push_back(std::move(stmt));
+    }
+    // The old storage stays allocated, so that no new statement gets a matched address.
+    retired.push_back(std::exchange(block, std::move(out)));
+  }
+
+private:
+  struct Match {
+    LoopHeader header;
+    bool isLiveAfter;
+  };
+
+  bool isInvariant(const Expr &expr, const Effects &effects) const {
+    return !readsMemory(expr) && !anyOf(expr, [&](const Expr &node) {
+      return effects.written.contains(node->variable) || addressTaken.contains(node->variable);
+    });
+  }
+
+  /// What the variable holds when the loop starts, in a form that stays true during the loop.
+  Expr firstValue(const Var &variable, const Effects &effects, Block &out) const {
+    Expr value;
+    if (const auto *assign = out.empty() ? nullptr : out.back().as<Assign>())
+      value = assign->target->variable == variable ? assign->value : nullptr;
+    if (const auto *decl = out.empty() ? nullptr : out.back().as<Decl>())
+      value = decl->variable == variable ? decl->init : nullptr;
+    if (value && !mentions(value, variable) && isInvariant(value, effects))
+      return value;
+    return let(out, variable->name + "_first", use(variable));
+  }
+
+  bool convert(Stmt &stmt, const Match &match, Block &out) const {
+    While &loop = *stmt.as<While>();
+    LoopHeader header = match.header;
+    Var original = header.variable;
+    Block body = loop.body;
+    if (loop.step.empty())
+      body.pop_back();
+    Effects effects = effectsOf(body);
+    if (original->storage != Storage::Automatic || addressTaken.contains(original) ||
+        effects.written.contains(original))
+      return false;
+    Exits exits = exitsOf(body);
+    if (match.isLiveAfter &&
+        (exits.breaks || !exits.labels.empty() || !isInvariant(header.limit, effects)))
+      return false;
+
+    header.first = firstValue(original, effects, out);
+    header.variable = makeVariable(original->name, original->type);
+    CountedLoop counted = countLoop(header);
+    substitute(body, {{original, use(header.variable)}});
+    append(counted.loop.body, std::move(body));
+    out.emplace_back(std::move(counted.loop), stmt.location);
+    if (match.isLiveAfter)
+      out.emplace_back(Assign{use(original), counted.finalValue}, stmt.location);
+    return true;
+  }
+
+  VarSet addressTaken;
+  std::map<const Stmt *, Match> matches;
+  std::vector<Block> retired;
+};
+
+} // namespace
+
+void countLoops(Block &body) { Counter(body).run(body); }
+
+} // namespace aclang::ir

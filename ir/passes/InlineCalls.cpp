@@ -1,0 +1,128 @@
+#include "ir/passes/InlineCalls.h"
+
+#include "ir/Build.h"
+#include "ir/Walk.h"
+#include "ir/analysis/Effects.h"
+#include "ir/analysis/Jumps.h"
+
+namespace aclang::ir {
+namespace {
+
+bool needsItsKernel(const Function &function) {
+  bool needs = contains<Fork, Workshare, Barrier, Single, Critical, Allocate>(function.body);
+  walkExprs(function.body, [&](const Expr &expr) {
+    needs |= expr->isTeamQuery() || expr->isPlanQuery() ||
+             (expr->variable && expr->variable->storage == Storage::Mapped);
+  });
+  return needs;
+}
+
+bool endsInReturn(const Block &block) { return !block.empty() && block.back().is<Return>(); }
+
+/// Turns the returns that end a block into assignments, so that most functions need no goto.
+///
+///   if (c) return a; return b;   =>   if (c) result = a; else result = b;
+void replaceTailReturns(Block &block, const Expr &result) {
+  for (auto stmt = block.begin(); stmt != block.end(); ++stmt) {
+    auto *branch = stmt->as<If>();
+    if (branch != nullptr && endsInReturn(branch->then)) {
+      append(branch->otherwise, Block(stmt + 1, block.end()));
+      block.erase(stmt + 1, block.end());
+      break;
+    }
+  }
+  if (block.empty())
+    return;
+  if (auto *branch = block.back().as<If>()) {
+    replaceTailReturns(branch->then, result);
+    replaceTailReturns(branch->otherwise, result);
+  } else if (const auto *exit = block.back().as<Return>()) {
+    if (result && exit->value)
+      block.back().node = Assign{result, exit->value};
+    else
+      block.pop_back();
+  }
+}
+
+void renameLabels(Block &block) {
+  std::map<std::string, std::string> names;
+  auto rename = [&](std::string &name) {
+    name = names.try_emplace(name, freshLabel(name)).first->second;
+  };
+  walk(block, [&](Stmt &stmt) {
+    if (auto *label = stmt.as<Label>())
+      rename(label->name);
+    if (auto *jump = stmt.as<Goto>())
+      rename(jump->label);
+  });
+}
+
+Block expansionOf(const Call &call, const Function &callee) {
+  Block code;
+  for (const Var &parameter : callee.parameters)
+    code.emplace_back(Decl{parameter});
+  append(code, callee.body);
+  code = cloneWithFreshVariables(code);
+  renameLabels(code);
+  for (size_t i = 0; i < call.arguments.size(); ++i)
+    code[i].as<Decl>()->init = call.arguments[i];
+
+  if (!contains<Label>(code))
+    replaceTailReturns(code, call.result);
+  if (!contains<Return>(code))
+    return code;
+  std::string end = freshLabel("end_of_" + callee.name);
+  expandEach(code, [&](Stmt stmt, Block &out) {
+    if (const auto *exit = stmt.as<Return>()) {
+      if (call.result && exit->value)
+        out.emplace_back(Assign{call.result, exit->value}, stmt.location);
+      stmt.node = Goto{end};
+    }
+    out.push_back(std::move(stmt));
+  });
+  code.emplace_back(Label{end});
+  return code;
+}
+
+class Inliner {
+public:
+  Inliner(Functions &functions, size_t smallSize) : functions(functions), smallSize(smallSize) {}
+
+  void inlineInto(Block &block) {
+    expandEach(block, [&](Stmt stmt, Block &out) {
+      if (const auto *call = stmt.as<Call>(); call != nullptr && shouldInline(call->callee))
+        append(out, expansionOf(*call, functions.at(call->callee)));
+      else
+        out.push_back(std::move(stmt));
+    });
+  }
+
+private:
+  bool shouldInline(const std::string &name) {
+    if (auto known = decisions.find(name); known != decisions.end())
+      return known->second;
+    Function &function = functions.at(name);
+    inlineInto(function.body);
+    size_t size = 0;
+    walk(function.body, [&](Stmt &) { ++size; });
+    return decisions[name] = size <= smallSize || needsItsKernel(function);
+  }
+
+  Functions &functions;
+  size_t smallSize;
+  std::map<std::string, bool> decisions;
+};
+
+} // namespace
+
+void inlineCalls(Module &module, size_t smallSize) {
+  Inliner inliner(module.functions, smallSize);
+  for (Region &region : module.regions) {
+    inliner.inlineInto(region.body);
+    for (const Var &variable : effectsOf(region.body).mentioned)
+      if (!variable->symbol.empty())
+        region.parameters.push_back(variable);
+  }
+}
+
+} // namespace aclang::ir

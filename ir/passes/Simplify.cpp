@@ -1,0 +1,151 @@
+#include "ir/passes/Simplify.h"
+
+#include "ir/Build.h"
+#include "ir/Walk.h"
+#include "ir/analysis/Effects.h"
+
+#include <algorithm>
+
+namespace aclang::ir {
+namespace {
+
+const Assign *loneAssignment(const Block &block) {
+  return block.size() == 1 ? block.front().as<Assign>() : nullptr;
+}
+
+void simplifyBranches(Block &body) {
+  expandEach(body, [](Stmt stmt, Block &out) {
+    if (auto *branch = stmt.as<If>()) {
+      if (branch->then.empty() && branch->otherwise.empty())
+        return;
+      if (branch->condition->is(Op::Int) && !contains<Label, Case>(stmt))
+        return append(out, branch->condition->integer != 0 ? branch->then : branch->otherwise);
+      const Assign *a = loneAssignment(branch->then);
+      const Assign *b = loneAssignment(branch->otherwise);
+      if (a != nullptr && b != nullptr && a->target->type.isNumber() && same(a->target, b->target))
+        stmt.node = Assign{a->target, select(branch->condition, a->value, b->value)};
+    }
+    out.push_back(std::move(stmt));
+  });
+}
+
+void joinDeclarations(Block &block) {
+  std::map<Var, size_t> waiting;
+  std::set<size_t> joined;
+  for (size_t i = 0; i < block.size(); ++i) {
+    Stmt &stmt = block[i];
+    forEachBlock(stmt, [](Block &inner) { joinDeclarations(inner); });
+    if (const auto *assign = stmt.as<Assign>()) {
+      Var variable = assign->target->variable;
+      if (waiting.contains(variable) && !mentions(assign->value, variable)) {
+        joined.insert(waiting.extract(variable).mapped());
+        stmt.node = Decl{variable, assign->value};
+      }
+    }
+    if (!waiting.empty()) {
+      walkExprs(stmt, [&](const Expr &expr) { waiting.erase(expr->variable); });
+      if (contains<Label, Case>(stmt))
+        waiting.clear();
+    }
+    if (const auto *decl = stmt.as<Decl>(); decl != nullptr && !decl->init)
+      waiting[decl->variable] = i;
+  }
+  Block kept;
+  for (size_t i = 0; i < block.size(); ++i)
+    if (!joined.contains(i))
+      kept.push_back(std::move(block[i]));
+  block = std::move(kept);
+}
+
+bool removeUnreadVariables(Block &body) {
+  VarSet needed;
+  VarSet locals;
+  walk(body, [&](Stmt &stmt) {
+    const auto *assign = stmt.as<Assign>();
+    if (const auto *decl = stmt.as<Decl>())
+      locals.insert(decl->variable);
+    forEachExpr(stmt, [&](Expr &expr) {
+      if (assign == nullptr || &expr != &assign->target || !expr->variable)
+        walk(expr, [&](const Expr &node) { needed.insert(node->variable); });
+    });
+  });
+  bool removed = false;
+  expandEach(body, [&](Stmt stmt, Block &out) {
+    Var set;
+    if (const auto *decl = stmt.as<Decl>())
+      set = decl->variable;
+    if (const auto *assign = stmt.as<Assign>())
+      set = assign->target->variable;
+    if (locals.contains(set) && !needed.contains(set))
+      removed = true;
+    else
+      out.push_back(std::move(stmt));
+  });
+  return removed;
+}
+
+bool isTrivial(const Expr &value) {
+  if (value->is(Op::Cast) && !value->type.isFloat())
+    return isTrivial(value->operands[0]);
+  if (value->is(Op::AddressOf))
+    return owningVariable(value->operands[0]) && !readsMemory(value);
+  return value->is(Op::Int) || value->is(Op::Float) ||
+         (value->is(Op::Variable) && !readsMemory(value));
+}
+
+class Forwarder {
+public:
+  Forwarder(const Block &body, const std::function<bool(const Decl &)> &isWorthIt)
+      : effects(effectsOf(body)), isWorthIt(isWorthIt) {}
+
+  void run(Block &block) {
+    // A jump could reach a use without passing the declaration again.
+    bool jumpsWithin = std::ranges::any_of(block, [](Stmt &stmt) { return stmt.is<Label>(); });
+    Block kept;
+    for (Stmt &stmt : block) {
+      // Private declarations come first: the rest of their statement may use them.
+      forEachBlock(stmt, [&](Block &inner) { run(inner); });
+      forEachExpr(stmt, [&](Expr &expr) { expr = substitute(expr, values); });
+      const auto *decl = stmt.as<Decl>();
+      if (decl != nullptr && !jumpsWithin && canForward(*decl))
+        values[decl->variable] = decl->init;
+      else
+        kept.push_back(std::move(stmt));
+    }
+    block = std::move(kept);
+  }
+
+private:
+  bool canForward(const Decl &decl) const {
+    if (!decl.init || !decl.init->type.isScalar() || effects.mayChange(decl.variable))
+      return false;
+    bool isStable = true;
+    forEachLoad(decl.init, [&](const Expr &place) {
+      isStable = isStable && !effects.mayChange(owningVariable(place));
+    });
+    return isStable && isWorthIt(decl);
+  }
+
+  Effects effects;
+  const std::function<bool(const Decl &)> &isWorthIt;
+  Substitution values;
+};
+
+} // namespace
+
+void forwardValues(Block &body, const std::function<bool(const Decl &)> &isWorthIt) {
+  Forwarder(body, isWorthIt).run(body);
+}
+
+void simplify(Block &body) {
+  // Forwarding an address frees its variable for the second round.
+  for (int round = 0; round < 2; ++round) {
+    simplifyBranches(body);
+    joinDeclarations(body);
+    forwardValues(body, [](const Decl &decl) { return isTrivial(decl.init); });
+    while (removeUnreadVariables(body)) {
+    }
+  }
+}
+
+} // namespace aclang::ir

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace aclang::targets {
+
+/// How a parallel loop is laid over work-items.
+enum class Mapping : uint8_t {
+  Tasks,      ///< One work-item per compute unit, each taking large pieces of the loop in turn.
+  Grid,       ///< Many work-items; neighbours run neighbouring iterations.
+  SingleItem, ///< One work-item runs it all.
+};
+
+struct VectorUnit {
+  int64_t bytes;
+  int64_t registers;
+};
+
+/// What a class of devices is like.
+struct Target {
+  std::string_view name;
+  Mapping mapping;
+  /// The work-group size, where the program asks for none.
+  int64_t groupSize = 1;
+  /// How many work-groups keep one compute unit busy.
+  int64_t groupsPerUnit = 1;
+  /// One variant of each tuned loop is carried for each, widest first. With none, loops are not
+  /// tuned.
+  std::vector<VectorUnit> vectorUnits;
+  /// The least that a core of this class can be expected to have to itself.
+  int64_t l1Bytes = 0;
+  int64_t l2Bytes = 0;
+  /// Whose kernels suit it best when its own are missing, best first.
+  std::vector<std::string_view> nearest;
+};
+
+std::span<const Target> allTargets();
+/// Returns null for an unknown name.
+const Target *findTarget(std::string_view name);
+
+/// A CPU device is the host itself, so the host's architecture decides its vector units.
+Target forHost(Target target, std::string_view architecture);
+
+enum class DeviceKind : uint8_t { Cpu, Gpu, Accelerator };
+
+/// The class of a device, from what its driver reports.
+const Target &classify(DeviceKind kind, std::string_view description);
+
+} // namespace aclang::targets
