@@ -1,0 +1,82 @@
+#pragma once
+
+#include "image/Image.h"
+#include "targets/Target.h"
+
+#include <memory>
+#include <span>
+
+namespace aclang::oclrt {
+
+/// The same number in arguments and in device memory. It is a real pointer where the device shares
+/// virtual memory with the host, and otherwise a buffer's number and an offset.
+using DeviceAddress = uint64_t;
+
+struct DeviceInfo {
+  std::string platform;
+  std::string name;
+  const targets::Target *target = nullptr;
+  /// Best first.
+  std::vector<image::Format> formats;
+  bool hasDouble = false;
+  bool hasWideAtomics = false;
+  /// Whether a kernel can follow a DeviceAddress that it loads from memory.
+  bool followsPointers = false;
+  int64_t computeUnits = 1;
+  int64_t vectorBytes = 16;
+
+  std::string fullName() const { return platform + ": " + name; }
+};
+
+struct Buffer {
+  void *handle = nullptr;
+  DeviceAddress address = 0;
+  uint64_t size = 0;
+};
+
+struct KernelArgument {
+  image::Scalar type;
+  /// The value, or for a pointer its DeviceAddress.
+  uint64_t bits = 0;
+  /// The buffer that a pointer belongs to, though it may point outside it. May be empty.
+  Buffer buffer;
+};
+
+/// Built kernels. Keeps its back end's objects alive.
+class LoadedProgram {
+public:
+  virtual ~LoadedProgram() = default;
+};
+
+struct LaunchRequest {
+  const image::Kernel &kernel;
+  uint64_t groups;
+  uint64_t groupSize;
+  std::span<const KernelArgument> arguments;
+  /// What the kernel may reach through pointers that it loads.
+  std::span<const Buffer> reachable;
+};
+
+/// One device behind its driver, with one in-order queue. Any thread may call any method.
+/// Failures throw Error, or CannotRun where the host could still stand in.
+class Backend {
+public:
+  virtual ~Backend() = default;
+
+  virtual const DeviceInfo &info() const = 0;
+  /// Must be called once, before anything below.
+  virtual void open() = 0;
+
+  /// Returns an empty buffer if the device has no room.
+  virtual Buffer allocate(uint64_t size) = 0;
+  virtual void release(const Buffer &buffer) = 0;
+  /// These two return when the copy is complete. No queued kernel may be using the range.
+  virtual void write(const Buffer &buffer, DeviceAddress to, const void *from, uint64_t size) = 0;
+  virtual void read(const Buffer &buffer, DeviceAddress from, void *to, uint64_t size) = 0;
+
+  virtual std::unique_ptr<LoadedProgram> load(std::string_view code, image::Format format) = 0;
+  virtual void launch(LoadedProgram &program, const LaunchRequest &request) = 0;
+  virtual void finish() = 0;
+};
+
+} // namespace aclang::oclrt

@@ -1,0 +1,14 @@
+set(entry_points Entry.cpp openmp/Constructs.cpp openmp/Routines.cpp)
+aclang_component(oclrt_core
+  USES aclang_image aclang_targets
+  PRIVATE OpenCL::OpenCL Threads::Threads nlohmann_json::nlohmann_json
+  EXCLUDE ${entry_points} ListDevices.cpp)
+
+add_library(oclrt SHARED ${entry_points})
+target_link_libraries(oclrt PRIVATE oclrt_core ${ACLANG_LIBOMP})
+target_link_options(oclrt PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+set_target_properties(oclrt PROPERTIES SOVERSION 1)
+
+add_executable(aclang-list-devices ListDevices.cpp)
+target_link_libraries(aclang-list-devices PRIVATE oclrt)
+set_target_properties(aclang-list-devices PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

@@ -1,0 +1,81 @@
+#pragma once
+
+#include "oclrt/DataTable.h"
+#include "oclrt/Profile.h"
+
+namespace aclang::oclrt {
+
+/// One item of a data clause, in terms that every directive family shares.
+struct DataItem {
+  /// May be empty: then the item only refers to what is already there.
+  HostRange range;
+  /// Where the array starts of which the range is a section.
+  uintptr_t base = 0;
+  std::string_view name;
+  bool copyIn = false;
+  bool copyOut = false;
+  /// Copies even if the data was, or stays, present.
+  bool always = false;
+  bool mustBePresent = false;
+  /// On exit, drops the dynamic count to zero.
+  bool finalize = false;
+  bool structured = false;
+  /// The compiler added it, so a part that is already present may stand for the whole.
+  bool implicit = false;
+};
+
+/// Asks that the device's copy of a pointer point to the device's copy of its target.
+struct Attachment {
+  uintptr_t pointer = 0;
+  /// An address inside the mapped part of the target.
+  uintptr_t target = 0;
+  /// Otherwise only when this construct made the pointer or its target present.
+  bool always = false;
+};
+
+struct DevicePointer {
+  DeviceAddress address = 0;
+  /// Empty if the pointer belongs to nothing on the device.
+  Allocation allocation;
+};
+
+/// A device's data and the rules for moving it. A construct changes each mapping's count once,
+/// however many of its items fall into that mapping. Thread-safe.
+class DataEnvironment {
+public:
+  DataEnvironment(Backend &backend, DeviceMemory &memory, Profile &profile)
+      : backend(backend), memory(memory), profile(profile) {}
+
+  /// Returns the device address of each item's base, or nothing where an empty item matched
+  /// nothing.
+  std::vector<std::optional<DevicePointer>>
+  enter(std::span<const DataItem> items, std::span<const Attachment> attachments, const Site &site);
+  void exit(std::span<const DataItem> items, const Site &site);
+  void update(std::span<const DataItem> items, const Site &site);
+
+  /// Where a host address is on the device, if it is.
+  std::optional<DevicePointer> find(uintptr_t address);
+
+  /// Makes a global present until `forget`. Empty `contents` stand for zeros.
+  void makeResident(HostRange range, std::string_view name, std::string_view contents);
+  /// Makes the range present in memory that the program allocated. Fails if it is present
+  /// elsewhere.
+  bool associate(HostRange range, DevicePointer device);
+  /// Undoes either of those two. Fails if neither was done at this address.
+  bool forget(uintptr_t address);
+
+private:
+  Mapping *lookUp(const DataItem &item);
+  Mapping &create(const DataItem &item, const Site &site);
+  void remove(const Mapping &mapping);
+  void copy(Mapping &mapping, const DataItem &item, bool toDevice, const Site &site);
+  void attach(const Attachment &attachment, std::span<Mapping *const> created);
+
+  Backend &backend;
+  DeviceMemory &memory;
+  Profile &profile;
+  std::mutex mutex;
+  DataTable table;
+};
+
+} // namespace aclang::oclrt

@@ -1,0 +1,44 @@
+#include "oclrt/DataTable.h"
+
+namespace aclang::oclrt {
+
+Mapping *DataTable::overlapping(HostRange range) {
+  auto after = mappings.upper_bound(range.begin);
+  if (after != mappings.begin() && std::prev(after)->second.host.end() > range.begin)
+    return &std::prev(after)->second;
+  return after != mappings.end() && after->first < range.end() ? &after->second : nullptr;
+}
+
+Mapping *DataTable::containing(HostRange range) {
+  Mapping *mapping = overlapping({range.begin, 1});
+  return mapping != nullptr && mapping->host.contains(range) ? mapping : nullptr;
+}
+
+Mapping *DataTable::pointedTo(uintptr_t pointer) {
+  if (pointer == 0)
+    return nullptr;
+  if (Mapping *mapping = overlapping({pointer, 1}))
+    return mapping;
+  if (auto section = byBase.find(pointer); section != byBase.end())
+    return section->second;
+  return overlapping({pointer - 1, 1});
+}
+
+Mapping &DataTable::insert(Mapping mapping) {
+  uintptr_t begin = mapping.host.begin;
+  Mapping &stored = mappings.emplace(begin, std::move(mapping)).first->second;
+  if (stored.hostBase != begin)
+    byBase.emplace(stored.hostBase, &stored);
+  return stored;
+}
+
+void DataTable::erase(const Mapping &mapping) {
+  for (auto [entry, last] = byBase.equal_range(mapping.hostBase); entry != last; ++entry)
+    if (entry->second == &mapping) {
+      byBase.erase(entry);
+      break;
+    }
+  mappings.erase(uintptr_t{mapping.host.begin});
+}
+
+} // namespace aclang::oclrt

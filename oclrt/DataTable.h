@@ -1,0 +1,61 @@
+#pragma once
+
+#include "oclrt/DeviceMemory.h"
+#include "oclrt/Messages.h"
+
+namespace aclang::oclrt {
+
+struct HostRange {
+  uintptr_t begin = 0;
+  uint64_t size = 0;
+
+  uintptr_t end() const { return begin + size; }
+  bool contains(HostRange other) const { return other.begin >= begin && other.end() <= end(); }
+};
+
+/// Data stays on the device while either count is above zero.
+struct ReferenceCounts {
+  /// Held by constructs that `delete` cannot override.
+  uint64_t structured = 0;
+  uint64_t dynamic = 0;
+  bool permanent = false;
+
+  bool isLive() const { return permanent || structured > 0 || dynamic > 0; }
+};
+
+/// A range of host memory that has a copy on the device.
+struct Mapping {
+  HostRange host;
+  /// Where the array starts of which this is a section.
+  uintptr_t hostBase = 0;
+  DeviceAddress device = 0;
+  Allocation allocation;
+  bool ownsAllocation = true;
+  ReferenceCounts counts;
+  /// Pointers inside the range whose device copy holds a device address, by host address.
+  std::map<uintptr_t, DeviceAddress> attachments;
+  std::string name;
+  std::string site;
+
+  DeviceAddress translate(uintptr_t address) const { return device + (address - host.begin); }
+};
+
+/// What is present on one device. Mappings never overlap. The caller provides the locking.
+class DataTable {
+public:
+  /// The first mapping that shares a byte with the range, which must not be empty.
+  Mapping *overlapping(HostRange range);
+  Mapping *containing(HostRange range);
+  /// The mapping that a bare pointer refers to: one that it points into, is the base of, or ends.
+  Mapping *pointedTo(uintptr_t pointer);
+
+  Mapping &insert(Mapping mapping);
+  void erase(const Mapping &mapping);
+
+private:
+  std::map<uintptr_t, Mapping> mappings;
+  /// Only for sections that start past their base.
+  std::multimap<uintptr_t, Mapping *> byBase;
+};
+
+} // namespace aclang::oclrt

@@ -1,0 +1,128 @@
+#include "oclrt/Device.h"
+
+#include <algorithm>
+
+namespace aclang::oclrt {
+namespace {
+
+std::string_view nameOf(image::Format format) {
+  return image::formatNames[static_cast<size_t>(format)];
+}
+
+HostRange rangeOf(const image::GlobalEntry &global) {
+  return {reinterpret_cast<uintptr_t>(global.address), global.residentBytes};
+}
+
+} // namespace
+
+Device::Device(int number, std::unique_ptr<Backend> backend, const Settings &settings,
+               Profile &profile)
+    : deviceNumber(number), driver(std::move(backend)), settings(settings), profile(profile),
+      description(driver->info()), deviceMemory(*driver),
+      dataEnvironment(*driver, deviceMemory, profile) {
+  if (settings.deviceClass != nullptr)
+    description.target = settings.deviceClass;
+  description.vectorBytes = settings.vectorBytes.value_or(description.vectorBytes);
+}
+
+void Device::open(const Registry &registry) {
+  std::call_once(opening, [&] {
+    Stopwatch stopwatch;
+    driver->open();
+    isOpen = true;
+    for (const std::shared_ptr<Object> &object : registry.all())
+      addGlobals(*object);
+    profile.noteDevice(description.fullName(), description.target->name);
+    profile.noteStartup(stopwatch.seconds());
+    if (profile.isVerbose)
+      say(concat("aclang: device ", deviceNumber, " is ", description.fullName()));
+  });
+}
+
+void Device::addGlobals(const Object &object) {
+  if (isOpen)
+    for (const auto &[entry, initialValue] : object.residents)
+      dataEnvironment.makeResident(rangeOf(*entry), entry->symbol, initialValue);
+}
+
+void Device::removeGlobals(const Object &object) {
+  for (const Object::Resident &resident : object.residents)
+    dataEnvironment.forget(rangeOf(*resident.entry).begin);
+}
+
+const image::Plan &Device::planFor(const RegionRef &region) const {
+  const std::vector<image::Plan> &plans = region.region().plans;
+  auto named = [&](std::string_view name) {
+    return std::ranges::find(plans, name, &image::Plan::deviceClass);
+  };
+  const targets::Target &target = *description.target;
+  auto plan = named(target.name);
+  if (plan == plans.end() && settings.deviceClass != nullptr)
+    throw Error(concat("ACLANG_DEVICE_CLASS=", target.name, ", but the program has no kernels of ",
+                       "that class; compile it with --offload-arch=", target.name));
+  for (std::string_view nearest : target.nearest)
+    if (plan == plans.end())
+      plan = named(nearest);
+  if (plan == plans.end())
+    throw CannotRun("the program has no kernels of a class that this runtime knows");
+
+  auto lacks = [&](const char *feature) {
+    return CannotRun(concat("it needs ", feature, ", which '", description.name, "' lacks"));
+  };
+  const image::Image &image = region.object->image;
+  for (const image::Step &step : plan->steps) {
+    if (step.action != image::Action::Launch)
+      continue;
+    const image::Kernel &kernel = image.kernels[step.target];
+    const image::Program &program = image.programs[kernel.program];
+    if (program.needsDouble && !description.hasDouble)
+      throw lacks("'double'");
+    if (program.needsWideAtomics && !description.hasWideAtomics)
+      throw lacks("64-bit atomics");
+    if (kernel.followsPointers && !description.followsPointers)
+      throw lacks("shared virtual memory to follow stored pointers");
+  }
+  return *plan;
+}
+
+image::Format Device::formatFor(const image::Program &program) const {
+  auto isCarried = [&](image::Format format) {
+    return !program.code[static_cast<size_t>(format)].empty();
+  };
+  if (!settings.format) {
+    auto found = std::ranges::find_if(description.formats, isCarried);
+    if (found == description.formats.end())
+      throw CannotRun(concat("'", description.name, "' takes none of the kernel formats that the ",
+                             "program carries; see --kernel-formats and aclang --list-devices"));
+    return *found;
+  }
+  std::string asked = concat("ACLANG_KERNEL_FORMAT=", nameOf(*settings.format), ", but ");
+  if (!isCarried(*settings.format))
+    throw Error(asked + "the program was compiled without that format; see --kernel-formats");
+  if (std::ranges::find(description.formats, *settings.format) == description.formats.end())
+    throw Error(concat(asked, "'", description.name, "' does not take that format"));
+  return *settings.format;
+}
+
+LoadedProgram &Device::program(Object &object, uint64_t number, double &buildSeconds) {
+  std::scoped_lock lock(object.buildMutex);
+  std::unique_ptr<LoadedProgram> &loaded = object.programs[{deviceNumber, number}];
+  if (!loaded) {
+    Stopwatch stopwatch;
+    const image::Program &program = object.image.programs[number];
+    image::Format format = formatFor(program);
+    try {
+      loaded = driver->load(program.code[static_cast<size_t>(format)], format);
+    } catch (const CannotRun &failure) {
+      if (settings.format)
+        throw Error(failure.what());
+      throw;
+    }
+    profile.noteFormat(nameOf(format));
+    profile.noteStartup(stopwatch.seconds());
+    buildSeconds += stopwatch.seconds();
+  }
+  return *loaded;
+}
+
+} // namespace aclang::oclrt

@@ -1,0 +1,107 @@
+#include "oclrt/DeviceMemory.h"
+
+#include "oclrt/Messages.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace aclang::oclrt {
+namespace {
+
+constexpr uint64_t smallestCell = 128;
+constexpr uint64_t largestCell = uint64_t{16} << 10;
+constexpr uint64_t slabBytes = uint64_t{256} << 10;
+/// How far kept buffers may raise the footprint above the most that was ever in use at once.
+constexpr uint64_t spareAllowance = uint64_t{32} << 20;
+
+uint64_t cellSize(uint64_t size) { return std::bit_ceil(std::max(size, smallestCell)); }
+
+} // namespace
+
+Allocation DeviceMemory::allocate(uint64_t size) {
+  std::scoped_lock lock(mutex);
+  Allocation allocation;
+  if (size > largestCell) {
+    allocation.buffer = takeBuffer(size);
+    allocation.address = allocation.buffer.address;
+  } else {
+    uint64_t cell = cellSize(size);
+    std::vector<Allocation> &cells = freeCells[cell];
+    if (cells.empty()) {
+      Buffer slab = takeBuffer(slabBytes);
+      for (uint64_t end = slabBytes; end > 0; end -= cell)
+        cells.push_back({slab.address + end - cell, cell, slab});
+    }
+    allocation = cells.back();
+    cells.pop_back();
+  }
+  allocation.size = size;
+  return allocations[allocation.address] = allocation;
+}
+
+bool DeviceMemory::free(DeviceAddress address) {
+  std::scoped_lock lock(mutex);
+  auto node = allocations.extract(address);
+  if (!node)
+    return false;
+  const Allocation &allocation = node.mapped();
+  if (allocation.size <= largestCell) {
+    freeCells[cellSize(allocation.size)].push_back(allocation);
+    return true;
+  }
+  inUse.erase(address);
+  bytesInUse -= allocation.buffer.size;
+  spareBytes += allocation.buffer.size;
+  spares.emplace(allocation.buffer.size, allocation.buffer);
+  return true;
+}
+
+Buffer DeviceMemory::takeBuffer(uint64_t size) {
+  Buffer buffer;
+  if (auto spare = spares.lower_bound(size);
+      spare != spares.end() && spare->first - size <= size / 4) {
+    buffer = spare->second;
+    spareBytes -= buffer.size;
+    spares.erase(spare);
+  } else {
+    releaseSpares(peakBytes - std::min(peakBytes, bytesInUse + size) + spareAllowance);
+    buffer = backend.allocate(size);
+  }
+  if (buffer.handle == nullptr) {
+    releaseSpares(0);
+    buffer = backend.allocate(size);
+  }
+  if (buffer.handle == nullptr)
+    throw Error(concat("'", backend.info().name, "' has no room for ", size, " more bytes; ",
+                       bytesInUse, " are in use"));
+  bytesInUse += buffer.size;
+  peakBytes = std::max(peakBytes, bytesInUse);
+  return inUse[buffer.address] = buffer;
+}
+
+void DeviceMemory::releaseSpares(uint64_t keepBytes) {
+  while (spareBytes > keepBytes) {
+    Buffer largest = spares.extract(std::prev(spares.end())).mapped();
+    spareBytes -= largest.size;
+    backend.release(largest);
+  }
+}
+
+std::optional<Allocation> DeviceMemory::find(DeviceAddress address) const {
+  std::scoped_lock lock(mutex);
+  auto after = allocations.upper_bound(address);
+  if (after == allocations.begin() || !std::prev(after)->second.holds(address, 0))
+    return std::nullopt;
+  return std::prev(after)->second;
+}
+
+std::vector<Buffer> DeviceMemory::buffersInUse() const {
+  std::scoped_lock lock(mutex);
+  std::vector<Buffer> buffers;
+  buffers.reserve(inUse.size());
+  for (const auto &[address, buffer] : inUse)
+    buffers.push_back(buffer);
+  return buffers;
+}
+
+} // namespace aclang::oclrt

@@ -1,0 +1,52 @@
+#pragma once
+
+#include "oclrt/Backend.h"
+
+#include <map>
+#include <mutex>
+#include <optional>
+
+namespace aclang::oclrt {
+
+struct Allocation {
+  DeviceAddress address = 0;
+  uint64_t size = 0;
+  Buffer buffer;
+
+  bool holds(DeviceAddress first, uint64_t bytes) const {
+    return first >= address && bytes <= size && first - address <= size - bytes;
+  }
+};
+
+/// Hands out a device's memory. Small allocations share a few slabs, and freed buffers are kept for
+/// reuse, because fresh memory costs more to touch than to fill. Thread-safe.
+class DeviceMemory {
+public:
+  explicit DeviceMemory(Backend &backend) : backend(backend) {}
+
+  /// The result is aligned to 128 bytes. Throws Error if the device has no room.
+  Allocation allocate(uint64_t size);
+  /// Returns false if no allocation starts there.
+  bool free(DeviceAddress address);
+  /// The allocation that holds this address, or ends at it.
+  std::optional<Allocation> find(DeviceAddress address) const;
+  /// Every buffer that may hold an allocation.
+  std::vector<Buffer> buffersInUse() const;
+
+private:
+  Buffer takeBuffer(uint64_t size);
+  void releaseSpares(uint64_t keepBytes);
+
+  Backend &backend;
+  mutable std::mutex mutex;
+  std::map<DeviceAddress, Allocation> allocations;
+  std::map<DeviceAddress, Buffer> inUse;
+  std::multimap<uint64_t, Buffer> spares;
+  /// By size, which is a power of two.
+  std::map<uint64_t, std::vector<Allocation>> freeCells;
+  uint64_t bytesInUse = 0;
+  uint64_t peakBytes = 0;
+  uint64_t spareBytes = 0;
+};
+
+} // namespace aclang::oclrt

@@ -1,0 +1,40 @@
+#include "oclrt/HostCopy.h"
+
+#include <algorithm>
+#include <cstring>
+#include <sys/mman.h>
+#include <system_error>
+#include <thread>
+#include <vector>
+
+namespace aclang::oclrt {
+
+void copyInParallel(void *to, const void *from, uint64_t size, int64_t cores) {
+  constexpr uint64_t smallestShare = uint64_t{2} << 20;
+  constexpr int64_t mostThreads = 8;
+  uint64_t shares = std::clamp<uint64_t>(size / smallestShare, 1, std::min(cores, mostThreads));
+  auto copyShare = [=](uint64_t share) {
+    uint64_t begin = size / shares * share;
+    uint64_t end = share + 1 == shares ? size : begin + size / shares;
+    std::memcpy(static_cast<char *>(to) + begin, static_cast<const char *>(from) + begin,
+                end - begin);
+  };
+  std::vector<std::jthread> helpers;
+  for (uint64_t share = 1; share < shares; ++share) {
+    try {
+      helpers.emplace_back(copyShare, share);
+    } catch (const std::system_error &) {
+      copyShare(share);
+    }
+  }
+  copyShare(0);
+}
+
+void preferHugePages(void *memory, uint64_t size) {
+  constexpr uint64_t hugePage = uint64_t{2} << 20;
+  uint64_t skip = -reinterpret_cast<uintptr_t>(memory) % hugePage;
+  if (size >= skip + hugePage)
+    madvise(static_cast<char *>(memory) + skip, (size - skip) / hugePage * hugePage, MADV_HUGEPAGE);
+}
+
+} // namespace aclang::oclrt

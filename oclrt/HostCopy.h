@@ -1,0 +1,13 @@
+#pragma once
+
+#include <cstdint>
+
+namespace aclang::oclrt {
+
+/// memcpy on up to `cores` threads. One core cannot saturate the memory bus.
+void copyInParallel(void *to, const void *from, uint64_t size, int64_t cores);
+
+/// Asks for huge pages, which make fresh memory several times cheaper to touch.
+void preferHugePages(void *memory, uint64_t size);
+
+} // namespace aclang::oclrt

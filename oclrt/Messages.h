@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <sstream>
+#include <stdexcept>
+#include <string>
+
+namespace aclang::oclrt {
+
+template <class... Parts> std::string concat(const Parts &...parts) {
+  std::ostringstream text;
+  (text << ... << parts);
+  return text.str();
+}
+
+/// A line of the user's program. The file name is static text of that program.
+struct Site {
+  std::string_view file;
+  uint64_t line = 0;
+
+  std::string str() const { return file.empty() ? "aclang" : concat(file, ":", line); }
+};
+
+/// Ends the program when it reaches an entry point, which adds the site.
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// This device cannot run this region. The host still can, if nothing has been launched.
+struct CannotRun : Error {
+  using Error::Error;
+};
+
+/// Writes one line to stderr, whole even when threads compete.
+void say(const std::string &line);
+
+} // namespace aclang::oclrt

@@ -1,0 +1,252 @@
+#include "oclrt/PlanRunner.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+namespace aclang::oclrt {
+namespace {
+
+using image::Op;
+
+/// A number, or an address together with the allocation that it was derived from.
+using Datum = DevicePointer;
+
+uint64_t wrap(const image::Scalar &type, uint64_t bits) {
+  uint64_t unused = 64 - 8 * type.bytes;
+  return type.isSigned ? static_cast<uint64_t>(static_cast<int64_t>(bits << unused) >> unused)
+                       : bits << unused >> unused;
+}
+
+class PlanRunner {
+public:
+  PlanRunner(const PlanContext &context, const RegionRef &region)
+      : context(context), device(context.device), region(region), plan(device.planFor(region)),
+        slots(plan.slots) {}
+
+  PlanRunner(const PlanRunner &) = delete;
+  PlanRunner &operator=(const PlanRunner &) = delete;
+  ~PlanRunner() {
+    for (const auto &[slot, allocation] : scratch)
+      device.memory().free(allocation.address);
+  }
+
+  void run(std::span<const Datum> arguments) {
+    Stopwatch stopwatch;
+    for (size_t i = 0; i < arguments.size(); ++i)
+      slots[i] = {wrap(region.region().parameters[i].type, arguments[i].address),
+                  arguments[i].allocation};
+    try {
+      for (size_t next = 0; next < plan.steps.size();)
+        next = execute(plan.steps[next], next + 1);
+    } catch (const CannotRun &failure) {
+      if (launches == 0)
+        throw;
+      throw Error(failure.what());
+    }
+    wait();
+    context.profile.noteDevice(device.info().fullName(), plan.deviceClass);
+    context.profile.noteRun(region.site(), launches, stopwatch.seconds() - buildSeconds);
+  }
+
+private:
+  /// Keeps a long time loop from queueing without bound.
+  static constexpr uint64_t mostQueued = 1024;
+
+  void wait() {
+    if (queued > 0)
+      device.backend().finish();
+    queued = 0;
+  }
+
+  size_t execute(const image::Step &step, size_t next) {
+    switch (step.action) {
+    case image::Action::Set:
+      slots[step.target] = evaluate(step.values[0]);
+      break;
+    case image::Action::Allocate:
+      allocate(step.target, std::max<int64_t>(number(step.values[0]), 1));
+      break;
+    case image::Action::JumpUnless:
+      return number(step.values[0]) != 0 ? next : step.target;
+    case image::Action::Launch:
+      launch(step);
+      break;
+    case image::Action::BeginTrial:
+      onTrial = true;
+      trialFailed = false;
+      break;
+    case image::Action::EndTrial: {
+      bool holds = number(step.values[0]) != 0;
+      onTrial = false;
+      return holds && !trialFailed ? next : step.target;
+    }
+    }
+    return next;
+  }
+
+  /// A step that runs again gets the same memory, unless it now needs more.
+  void allocate(uint64_t slot, uint64_t bytes) {
+    Allocation &allocation = scratch[slot];
+    if (allocation.size < bytes) {
+      if (allocation.size > 0) {
+        wait();
+        device.memory().free(std::exchange(allocation, {}).address);
+      }
+      allocation = device.memory().allocate(bytes);
+    }
+    slots[slot] = {allocation.address, allocation};
+  }
+
+  void launch(const image::Step &step) {
+    int64_t groups = number(step.values[0]);
+    int64_t groupSize = number(step.values[1]);
+    if (groups <= 0 || groupSize <= 0)
+      return;
+    const image::Kernel &kernel = region.object->image.kernels[step.target];
+    LoadedProgram &program = device.program(*region.object, kernel.program, buildSeconds);
+    std::vector<KernelArgument> arguments;
+    for (const image::Value &value : std::span(step.values).subspan(2)) {
+      Datum datum = evaluate(value);
+      arguments.push_back({value.type, datum.address, datum.allocation.buffer});
+    }
+    std::vector<Buffer> reachable;
+    if (kernel.followsPointers)
+      reachable = device.memory().buffersInUse();
+    if (context.profile.isVerbose)
+      say(concat(region.site().str(), ": launch ", kernel.name, ", ", groups, " groups of ",
+                 groupSize));
+    device.backend().launch(program, {kernel, static_cast<uint64_t>(groups),
+                                      static_cast<uint64_t>(groupSize), arguments, reachable});
+    ++launches;
+    if (++queued == mostQueued)
+      wait();
+  }
+
+  Datum fault(const char *what) {
+    if (!onTrial)
+      throw Error(what);
+    trialFailed = true;
+    return {};
+  }
+
+  Datum load(const image::Scalar &type, const Datum &from) {
+    if (!from.allocation.holds(from.address, type.bytes))
+      return fault("the region reads outside the data that is on the device");
+    wait();
+    uint64_t bits = 0;
+    device.backend().read(from.allocation.buffer, from.address, &bits, type.bytes);
+    return withOrigin(type, {wrap(type, bits)});
+  }
+
+  Datum withOrigin(const image::Scalar &type, Datum datum) {
+    if (type.isPointer && datum.allocation.size == 0)
+      datum.allocation = device.memory().find(datum.address).value_or(Allocation{});
+    return datum;
+  }
+
+  uint64_t arithmetic(const image::Value &value, uint64_t a, uint64_t b) {
+    bool isSigned = value.operands[0].type.isSigned;
+    auto x = static_cast<int64_t>(a);
+    auto y = static_cast<int64_t>(b);
+    bool less = isSigned ? x < y : a < b;
+    int64_t exact = 0;
+    auto checked = [&](bool overflowed) {
+      trialFailed |= overflowed && isSigned;
+      return static_cast<uint64_t>(exact);
+    };
+    switch (value.op) {
+    case Op::Add:
+      return checked(__builtin_add_overflow(x, y, &exact));
+    case Op::Sub:
+      return checked(__builtin_sub_overflow(x, y, &exact));
+    case Op::Mul:
+      return checked(__builtin_mul_overflow(x, y, &exact));
+    case Op::Div:
+    case Op::Rem:
+      if (b == 0 || (isSigned && y == -1 && x == std::numeric_limits<int64_t>::min()))
+        return fault("the region divides an integer by zero").address;
+      if (isSigned)
+        return value.op == Op::Div ? x / y : x % y;
+      return value.op == Op::Div ? a / b : a % b;
+    case Op::Shl:
+      return a << (b % (8 * value.type.bytes));
+    case Op::Shr:
+      return isSigned ? x >> (b % (8 * value.type.bytes)) : a >> (b % (8 * value.type.bytes));
+    case Op::BitAnd:
+      return a & b;
+    case Op::BitOr:
+      return a | b;
+    case Op::BitXor:
+      return a ^ b;
+    case Op::Min:
+      return less ? a : b;
+    case Op::Max:
+      return less ? b : a;
+    case Op::Eq:
+      return a == b ? 1 : 0;
+    default:
+      return less ? 1 : 0;
+    }
+  }
+
+  int64_t number(const image::Value &value) {
+    return static_cast<int64_t>(evaluate(value).address);
+  }
+
+  Datum evaluate(const image::Value &value) {
+    const std::vector<image::Value> &in = value.operands;
+    auto plain = [](int64_t bits) { return Datum{static_cast<uint64_t>(bits)}; };
+    switch (value.op) {
+    case Op::Constant:
+      return plain(value.value);
+    case Op::Slot:
+      return slots[value.value];
+    case Op::Load:
+      return load(value.type, evaluate(in[0]));
+    case Op::Convert:
+      return withOrigin(value.type, {wrap(value.type, evaluate(in[0]).address)});
+    case Op::Select:
+      return evaluate(in[number(in[0]) != 0 ? 1 : 2]);
+    case Op::SameAllocation: {
+      // Pointers of unknown origin may be anywhere.
+      DeviceAddress a = evaluate(in[0]).allocation.address;
+      DeviceAddress b = evaluate(in[1]).allocation.address;
+      return plain(a == b || a == 0 || b == 0 ? 1 : 0);
+    }
+    case Op::DeviceNumber:
+      return plain(device.number());
+    case Op::DeviceCount:
+      return plain(context.deviceCount);
+    case Op::ComputeUnits:
+      return plain(device.info().computeUnits);
+    case Op::VectorBytes:
+      return plain(device.info().vectorBytes);
+    default:
+      Datum left = evaluate(in[0]);
+      uint64_t bits = wrap(value.type, arithmetic(value, left.address, evaluate(in[1]).address));
+      return {bits, value.type.isPointer ? left.allocation : Allocation{}};
+    }
+  }
+
+  const PlanContext &context;
+  Device &device;
+  const RegionRef &region;
+  const image::Plan &plan;
+  std::vector<Datum> slots;
+  std::map<uint64_t, Allocation> scratch;
+  bool onTrial = false;
+  bool trialFailed = false;
+  uint64_t launches = 0;
+  uint64_t queued = 0;
+  double buildSeconds = 0;
+};
+
+} // namespace
+
+void runPlan(const PlanContext &context, const RegionRef &region,
+             std::span<const DevicePointer> arguments) {
+  PlanRunner(context, region).run(arguments);
+}
+
+} // namespace aclang::oclrt

@@ -1,0 +1,89 @@
+#include "oclrt/Profile.h"
+
+#include <nlohmann/json.hpp>
+
+#include <iomanip>
+
+namespace aclang::oclrt {
+
+void Profile::noteDevice(const std::string &name, std::string_view usedClass) {
+  std::scoped_lock lock(mutex);
+  if (device.empty() || kernelLaunches == 0) {
+    device = name;
+    deviceClass = usedClass;
+  }
+}
+
+void Profile::noteFormat(std::string_view used) {
+  std::scoped_lock lock(mutex);
+  format = used;
+}
+
+void Profile::noteStartup(double seconds) {
+  std::scoped_lock lock(mutex);
+  startupSeconds += seconds;
+}
+
+void Profile::noteTransfer(const Site &site, std::string_view name, uint64_t bytes, bool toDevice) {
+  if (isVerbose)
+    say(concat(site.str(), ": copy '", name, "' ", toDevice ? "to" : "from", " the device, ", bytes,
+               " bytes"));
+  std::scoped_lock lock(mutex);
+  (toDevice ? bytesToDevice : bytesFromDevice) += bytes;
+}
+
+void Profile::noteRun(const Site &site, uint64_t kernels, double seconds) {
+  std::scoped_lock lock(mutex);
+  RegionTotals &totals = totalsAt(site);
+  ++totals.launches;
+  totals.kernels += kernels;
+  totals.seconds += seconds;
+  kernelLaunches += kernels;
+}
+
+void Profile::noteFallback(const Site &site) {
+  std::scoped_lock lock(mutex);
+  ++totalsAt(site).fallbacks;
+  ++hostFallbacks;
+}
+
+std::string Profile::json() const {
+  using Json = nlohmann::ordered_json;
+  std::scoped_lock lock(mutex);
+  Json list = Json::array();
+  for (const auto &[site, totals] : regions)
+    list.push_back({{"file", site.first},
+                    {"line", site.second},
+                    {"launches", totals.launches},
+                    {"kernel_launches", totals.kernels},
+                    {"host_fallbacks", totals.fallbacks},
+                    {"seconds", totals.seconds}});
+  Json report = {{"device", device},
+                 {"device_class", deviceClass},
+                 {"kernel_format", format},
+                 {"kernel_launches", kernelLaunches},
+                 {"host_fallbacks", hostFallbacks},
+                 {"bytes_to_device", bytesToDevice},
+                 {"bytes_from_device", bytesFromDevice},
+                 {"startup_seconds", startupSeconds},
+                 {"regions", list}};
+  return report.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string Profile::table() const {
+  std::scoped_lock lock(mutex);
+  std::ostringstream out;
+  out << "aclang profile: "
+      << (device.empty() ? "no device" : concat(device, " (", deviceClass, ", ", format, ")"))
+      << "\n  launches   kernels   on host     seconds  region\n"
+      << std::fixed << std::setprecision(6);
+  for (const auto &[site, totals] : regions)
+    out << std::setw(10) << totals.launches << std::setw(10) << totals.kernels << std::setw(10)
+        << totals.fallbacks << std::setw(12) << totals.seconds << "  " << site.first << ":"
+        << site.second << "\n";
+  out << "  " << bytesToDevice << " bytes to the device, " << bytesFromDevice << " from it, "
+      << std::setprecision(3) << startupSeconds << " s of start-up";
+  return out.str();
+}
+
+} // namespace aclang::oclrt

@@ -1,0 +1,60 @@
+#pragma once
+
+#include "oclrt/Messages.h"
+
+#include <atomic>
+#include <chrono>
+#include <map>
+#include <mutex>
+
+namespace aclang::oclrt {
+
+class Stopwatch {
+public:
+  double seconds() const {
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  }
+
+private:
+  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
+};
+
+/// What the program has done with devices so far. Thread-safe.
+class Profile {
+public:
+  /// Whether each transfer and launch is told as it happens.
+  std::atomic<bool> isVerbose = false;
+
+  void noteDevice(const std::string &name, std::string_view deviceClass);
+  void noteFormat(std::string_view format);
+  void noteStartup(double seconds);
+  void noteTransfer(const Site &site, std::string_view name, uint64_t bytes, bool toDevice);
+  void noteRun(const Site &site, uint64_t kernels, double seconds);
+  void noteFallback(const Site &site);
+
+  std::string json() const;
+  std::string table() const;
+
+private:
+  struct RegionTotals {
+    uint64_t launches = 0;
+    uint64_t kernels = 0;
+    uint64_t fallbacks = 0;
+    double seconds = 0;
+  };
+
+  RegionTotals &totalsAt(const Site &site) { return regions[{std::string(site.file), site.line}]; }
+
+  mutable std::mutex mutex;
+  std::string device;
+  std::string deviceClass;
+  std::string format;
+  uint64_t kernelLaunches = 0;
+  uint64_t hostFallbacks = 0;
+  uint64_t bytesToDevice = 0;
+  uint64_t bytesFromDevice = 0;
+  double startupSeconds = 0;
+  std::map<std::pair<std::string, uint64_t>, RegionTotals> regions;
+};
+
+} // namespace aclang::oclrt

@@ -1,0 +1,114 @@
+#include "oclrt/Runtime.h"
+
+#include "oclrt/opencl/Discover.h"
+
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
+#include <unistd.h>
+
+namespace aclang::oclrt {
+
+Runtime &Runtime::get() {
+  static auto *runtime = new Runtime;
+  return *runtime;
+}
+
+Runtime::Runtime() : environment(Settings::fromEnvironment()) {
+  enableLog(environment.log.value_or(image::LogMode::None));
+  // Objects register before the program's own constructors, so this runs after its destructors.
+  (void)std::atexit([] { get().report(); });
+}
+
+void Runtime::enableLog(image::LogMode mode) {
+  if (mode == image::LogMode::Verbose || mode == image::LogMode::All)
+    totals.isVerbose = true;
+  if (mode == image::LogMode::Profile || mode == image::LogMode::All)
+    printsTable = true;
+}
+
+void Runtime::addObject(const image::Registration &registration) {
+  std::shared_ptr<Object> object = objects.add(registration);
+  if (!environment.log)
+    enableLog(object->image.defaultLog);
+  if (isDiscovered)
+    for (const std::unique_ptr<Device> &each : deviceList)
+      each->addGlobals(*object);
+}
+
+void Runtime::removeObject(const image::Registration &registration) {
+  std::shared_ptr<Object> object = objects.remove(registration);
+  if (!object || !isDiscovered)
+    return;
+  for (const std::unique_ptr<Device> &each : deviceList)
+    each->removeGlobals(*object);
+  // This also runs at exit, when a call into the driver is no longer safe.
+  for (auto &[key, program] : object->programs)
+    std::ignore = program.release();
+}
+
+const std::vector<std::unique_ptr<Device>> &Runtime::devices() {
+  std::call_once(discovery, [&] {
+    if (environment.policy == OffloadPolicy::Disabled)
+      return;
+    Stopwatch stopwatch;
+    for (std::unique_ptr<Backend> &backend : opencl::discover(environment.cacheDirectory, totals))
+      if (backend->info().fullName().find(environment.deviceFilter) != std::string::npos)
+        deviceList.push_back(std::make_unique<Device>(static_cast<int>(deviceList.size()),
+                                                      std::move(backend), environment, totals));
+    totals.noteStartup(stopwatch.seconds());
+    isDiscovered = true;
+  });
+  return deviceList;
+}
+
+Device *Runtime::device(int64_t number) {
+  if (number < 0 || number >= deviceCount())
+    return nullptr;
+  deviceList[number]->open(objects);
+  return deviceList[number].get();
+}
+
+std::string Runtime::whyNoDevice(int64_t number) {
+  if (deviceCount() > 0)
+    return concat("there is no device ", number, "; aclang --list-devices shows the ",
+                  deviceCount(), " that there ", deviceCount() == 1 ? "is" : "are");
+  if (!environment.deviceFilter.empty())
+    return concat("no OpenCL device matches ACLANG_DEVICE=", environment.deviceFilter);
+  return "no OpenCL device was found";
+}
+
+void Runtime::leaveToHost(const Site &site, const std::string &reason) {
+  if (environment.policy == OffloadPolicy::Mandatory)
+    throw Error(reason + ", and OMP_TARGET_OFFLOAD is mandatory");
+  if (environment.policy == OffloadPolicy::Default)
+    warnOnce(site, reason + "; running on the host");
+}
+
+void Runtime::warnOnce(const Site &site, const std::string &message) {
+  std::scoped_lock lock(warningMutex);
+  if (warnings.insert(message).second)
+    say(concat(site.str(), ": warning: ", message));
+}
+
+void Runtime::report() {
+  if (printsTable)
+    say(totals.table());
+  std::string path = environment.profilePath;
+  if (path.empty())
+    return;
+  for (size_t at = path.find("%p"); at != std::string::npos; at = path.find("%p"))
+    path.replace(at, 2, std::to_string(getpid()));
+  std::ofstream file(path);
+  if (!(file << totals.json() << std::flush))
+    say(concat("aclang: warning: cannot write ACLANG_PROFILE to '", path, "'"));
+}
+
+void fail(const Site &site, const char *message) {
+  (void)std::fflush(nullptr);
+  say(concat(site.str(), ": error: ", message));
+  // Other threads may be inside the driver or hold our locks, so no exit handler may run.
+  std::_Exit(1);
+}
+
+} // namespace aclang::oclrt

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "oclrt/Device.h"
+
+#include <set>
+
+#define OCLRT_EXPORT extern "C" __attribute__((visibility("default")))
+
+namespace aclang::oclrt {
+
+/// The process's one context. It is never destroyed: drivers may be gone before static destructors.
+class Runtime {
+public:
+  static Runtime &get();
+
+  const Settings &settings() const { return environment; }
+  Profile &profile() { return totals; }
+  Registry &registry() { return objects; }
+
+  void addObject(const image::Registration &registration);
+  void removeObject(const image::Registration &registration);
+
+  int deviceCount() { return static_cast<int>(devices().size()); }
+  /// Opens the device if need be. Returns null if there is none with this number.
+  Device *device(int64_t number);
+  /// The usable devices, unopened, in the order of their numbers.
+  const std::vector<std::unique_ptr<Device>> &devices();
+
+  /// Says why a construct is about to run on the host, or throws Error under `mandatory`.
+  void leaveToHost(const Site &site, const std::string &reason);
+  /// Prints a warning, unless the same text has been printed.
+  void warnOnce(const Site &site, const std::string &message);
+  /// Why `device(number)` returned null.
+  std::string whyNoDevice(int64_t number);
+
+  /// Writes the table and the JSON file, if they were asked for.
+  void report();
+
+private:
+  Runtime();
+  void enableLog(image::LogMode mode);
+
+  Settings environment;
+  Profile totals;
+  Registry objects;
+  std::atomic<bool> printsTable = false;
+
+  std::once_flag discovery;
+  std::atomic<bool> isDiscovered = false;
+  std::vector<std::unique_ptr<Device>> deviceList;
+  std::mutex warningMutex;
+  std::set<std::string> warnings;
+};
+
+/// Prints the error and ends the process with status 1.
+[[noreturn]] void fail(const Site &site, const char *message);
+
+/// Runs the body of an entry point. No exception may reach the program.
+template <class Body> auto guarded(const Site &site, Body body) noexcept {
+  try {
+    return body(Runtime::get());
+  } catch (const std::exception &error) {
+    fail(site, error.what());
+  }
+}
+
+} // namespace aclang::oclrt

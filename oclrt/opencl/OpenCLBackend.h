@@ -1,0 +1,11 @@
+#pragma once
+
+#include "oclrt/KernelCache.h"
+#include "oclrt/Profile.h"
+#include "oclrt/opencl/Api.h"
+
+namespace aclang::oclrt::opencl {
+
+std::unique_ptr<Backend> makeBackend(Description device, KernelCache cache, const Profile &profile);
+
+} // namespace aclang::oclrt::opencl

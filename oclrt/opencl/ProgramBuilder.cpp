@@ -1,0 +1,80 @@
+#include "oclrt/opencl/ProgramBuilder.h"
+
+namespace aclang::oclrt::opencl {
+namespace {
+
+ProgramHandle own(cl_program program) { return {program, clReleaseProgram}; }
+
+ProgramHandle fromBinary(cl_context context, const Description &device, std::string_view binary) {
+  const auto *bytes = reinterpret_cast<const unsigned char *>(binary.data());
+  size_t size = binary.size();
+  return own(
+      clCreateProgramWithBinary(context, 1, &device.device, &size, &bytes, nullptr, nullptr));
+}
+
+ProgramHandle create(cl_context context, const Description &device, std::string_view code,
+                     image::Format format) {
+  const char *text = code.data();
+  size_t size = code.size();
+  if (format == image::Format::Source)
+    return own(clCreateProgramWithSource(context, 1, &text, &size, nullptr));
+  if (format == image::Format::Spir)
+    return fromBinary(context, device, code);
+  auto withIL =
+      device.hasCoreIL
+          ? &clCreateProgramWithIL
+          : reinterpret_cast<clCreateProgramWithILKHR_fn>(clGetExtensionFunctionAddressForPlatform(
+                device.platform, "clCreateProgramWithILKHR"));
+  return own(withIL != nullptr ? withIL(context, text, size, nullptr) : nullptr);
+}
+
+std::string optionsFor(const Description &device, image::Format format) {
+  if (format == image::Format::Spir)
+    return "-x spir -spir-std=1.2";
+  std::string options = format == image::Format::Source ? "-cl-std=CL1.2 -w" : "";
+  // C promises this rounding, but asking for it fails the build where the device lacks it.
+  if (device.roundsDivisionCorrectly)
+    options += " -cl-fp32-correctly-rounded-divide-sqrt";
+  return options;
+}
+
+bool build(const ProgramHandle &program, const Description &device, const std::string &options) {
+  return program && clBuildProgram(program.get(), 1, &device.device, options.c_str(), nullptr,
+                                   nullptr) == CL_SUCCESS;
+}
+
+std::string binaryOf(const ProgramHandle &program) {
+  size_t size = 0;
+  if (clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) !=
+      CL_SUCCESS)
+    return {};
+  std::string binary(size, '\0');
+  char *bytes = binary.data();
+  if (clGetProgramInfo(program.get(), CL_PROGRAM_BINARIES, sizeof bytes,
+                       static_cast<void *>(&bytes), nullptr) != CL_SUCCESS)
+    return {};
+  return binary;
+}
+
+} // namespace
+
+BuiltProgram buildProgram(cl_context context, const Description &device, const KernelCache &cache,
+                          std::string_view code, image::Format format) {
+  std::string options = optionsFor(device, format);
+  std::string key = KernelCache::keyFor({device.info.fullName(), device.driver, options, code});
+  if (std::optional<std::string> binary = cache.find(key))
+    if (ProgramHandle program = fromBinary(context, device, *binary); build(program, device, ""))
+      return {std::move(program), true, true};
+
+  ProgramHandle program = create(context, device, code, format);
+  if (!build(program, device, options))
+    throw CannotRun(concat("'", device.info.name, "' could not build its ",
+                           image::formatNames[static_cast<size_t>(format)], " kernels:\n",
+                           program ? queryText(clGetProgramBuildInfo, program.get(), device.device,
+                                               CL_PROGRAM_BUILD_LOG)
+                                   : "the driver refused the module"));
+  std::string binary = binaryOf(program);
+  return {std::move(program), false, !binary.empty() && cache.store(key, binary)};
+}
+
+} // namespace aclang::oclrt::opencl

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "oclrt/KernelCache.h"
+#include "oclrt/opencl/Api.h"
+
+namespace aclang::oclrt::opencl {
+
+using ProgramHandle = std::unique_ptr<_cl_program, decltype(&clReleaseProgram)>;
+
+struct BuiltProgram {
+  ProgramHandle handle;
+  bool wasCached = false;
+  bool isCached = false;
+};
+
+/// Builds a program, or loads the driver's binary for it from the cache. Throws CannotRun with the
+/// driver's log if it does not build.
+BuiltProgram buildProgram(cl_context context, const Description &device, const KernelCache &cache,
+                          std::string_view code, image::Format format);
+
+} // namespace aclang::oclrt::opencl

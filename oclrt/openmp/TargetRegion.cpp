@@ -1,0 +1,112 @@
+#include "oclrt/openmp/TargetRegion.h"
+
+#include "oclrt/HostFallback.h"
+#include "oclrt/PlanRunner.h"
+
+namespace aclang::oclrt::openmp {
+namespace {
+
+class TargetRegion {
+public:
+  TargetRegion(Runtime &runtime, Device &device, const RegionRef &region)
+      : runtime(runtime), device(device), region(region), site(region.site()) {}
+
+  void run(const MapArrays &arrays, size_t count) {
+    MapList list(arrays, count);
+    auto bases = device.data().enter(list.items, list.attachments, site);
+    for (size_t i = 0; i < count; ++i)
+      if ((arrays.flags[i] & KernelArgument) != 0)
+        addArgument(arrays[i], list.itemOfEntry[i] ? bases[*list.itemOfEntry[i]] : std::nullopt);
+    while (arguments.size() < region.region().parameters.size())
+      addGlobal();
+
+    execute();
+
+    for (DeviceAddress copy : privateCopies)
+      device.memory().free(copy);
+    // What matched nothing on entry holds no count, whatever other threads have mapped since.
+    std::vector<DataItem> held;
+    for (size_t i = 0; i < list.items.size(); ++i)
+      if (bases[i])
+        held.push_back(list.items[i]);
+    device.data().exit(held, site);
+  }
+
+private:
+  const image::Parameter &nextParameter(bool isPassed) const {
+    const std::vector<image::Parameter> &parameters = region.region().parameters;
+    if (arguments.size() >= parameters.size() ||
+        parameters[arguments.size()].symbol.empty() != isPassed)
+      throw Error("the host code and the kernels disagree about this region's arguments");
+    return parameters[arguments.size()];
+  }
+
+  void addArgument(const MapEntry &entry, const std::optional<DevicePointer> &mapped) {
+    const image::Parameter &parameter = nextParameter(true);
+    if (mapped)
+      return arguments.push_back(*mapped);
+    if ((entry.flags & Private) != 0)
+      return arguments.push_back(privateCopy(entry));
+
+    DevicePointer value{reinterpret_cast<uintptr_t>(entry.base)};
+    if (parameter.type.isPointer)
+      value.allocation = device.memory().find(value.address).value_or(Allocation{});
+    // The region may never follow it, so this cannot be an error.
+    if ((parameter.reads || parameter.writes) && value.address != 0 && value.allocation.size == 0 &&
+        (entry.flags & (Implicit | Literal)) != 0)
+      runtime.warnOnce(site, concat("the region at line ", site.line, " uses '", parameter.name,
+                                    "', but what it points to is not on the device; add map(",
+                                    parameter.name, "[0:length])"));
+    arguments.push_back(value);
+  }
+
+  DevicePointer privateCopy(const MapEntry &entry) {
+    Allocation copy = device.memory().allocate(std::max<int64_t>(entry.size, 1));
+    privateCopies.push_back(copy.address);
+    if ((entry.flags & To) != 0 && entry.size > 0) {
+      runtime.profile().noteTransfer(site, fieldOf(entry.name, 0), entry.size, true);
+      device.backend().write(copy.buffer, copy.address, entry.begin, entry.size);
+    }
+    return {copy.address, copy};
+  }
+
+  void addGlobal() {
+    const image::Parameter &parameter = nextParameter(false);
+    auto address = reinterpret_cast<uintptr_t>(region.object->addressOf(parameter.symbol));
+    std::optional<DevicePointer> found = device.data().find(address);
+    if (!found)
+      throw Error(concat("'", parameter.name,
+                         "' is not on the device; map it, or compile the file "
+                         "that defines it with 'declare target' and -fopenmp-targets=spir64"));
+    arguments.push_back(*found);
+  }
+
+  void execute() {
+    try {
+      runPlan({device, runtime.profile(), runtime.deviceCount()}, region, arguments);
+    } catch (const CannotRun &failure) {
+      std::string reason =
+          concat("the region at line ", site.line, " cannot run on the device: ", failure.what());
+      runtime.leaveToHost(site, reason);
+      if (!runOnStagedData(device, region, arguments))
+        throw Error(reason + "; it follows device pointers, so the host cannot stand in");
+      runtime.profile().noteFallback(site);
+    }
+  }
+
+  Runtime &runtime;
+  Device &device;
+  const RegionRef &region;
+  Site site;
+  std::vector<DevicePointer> arguments;
+  std::vector<DeviceAddress> privateCopies;
+};
+
+} // namespace
+
+void runTargetRegion(Runtime &runtime, Device &device, const RegionRef &region,
+                     const MapArrays &arrays, size_t count) {
+  TargetRegion(runtime, device, region).run(arrays, count);
+}
+
+} // namespace aclang::oclrt::openmp
