@@ -1,0 +1,1 @@
+aclang_component(aclang_clang_ext USES aclang_ir PRIVATE aclang_llvm ${ACLANG_LIBCLANG})

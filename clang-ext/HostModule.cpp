@@ -1,0 +1,207 @@
+#include "clang-ext/HostModule.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+namespace aclang::frontend {
+namespace {
+
+constexpr llvm::StringLiteral entryPrefix = "__omp_offloading_";
+constexpr llvm::StringLiteral infoName = "omp_offload.info";
+/// Ahead of the program's own constructors, which may offload.
+constexpr int registrationPriority = 100;
+
+enum class EntryKind : uint8_t { Region, Variable };
+
+uint64_t numberAt(const llvm::MDNode &node, unsigned position) {
+  return llvm::mdconst::extract<llvm::ConstantInt>(node.getOperand(position))->getZExtValue();
+}
+
+std::string textAt(const llvm::MDNode &node, unsigned position) {
+  return llvm::cast<llvm::MDString>(node.getOperand(position))->getString().str();
+}
+
+std::vector<const llvm::MDNode *> entriesOf(const llvm::Module &module, EntryKind kind) {
+  std::vector<const llvm::MDNode *> entries;
+  if (const llvm::NamedMDNode *info = module.getNamedMetadata(infoName))
+    for (const llvm::MDNode *node : info->operands())
+      if (numberAt(*node, 0) == static_cast<uint64_t>(kind))
+        entries.push_back(node);
+  return entries;
+}
+
+/// Builds the structs of image/Registration.h.
+class Embedder {
+public:
+  explicit Embedder(llvm::Module &module) : module(module), builder(module.getContext()) {}
+
+  void run(const std::vector<HostRegion> &regions, const DeviceCode &code,
+           const std::set<std::string> &symbols) {
+    removeClangsEntries();
+    std::vector<llvm::Constant *> regionTable;
+    for (size_t i = 0; i < regions.size(); ++i) {
+      llvm::GlobalVariable *id = module.getNamedGlobal("." + regions[i].entry + ".region_id");
+      llvm::Function *host = module.getFunction(regions[i].entry);
+      ir::expect(id != nullptr && host != nullptr, "a region's host code is missing");
+      // Clang makes it weak, so one file compiled twice with different macros would share kernels.
+      id->setLinkage(llvm::GlobalValue::InternalLinkage);
+      id->setConstant(false);
+      if (code.racesOnHost[i])
+        keepToOneThread(*host);
+      regionTable.insert(regionTable.end(), {id, callerOf(*host)});
+    }
+    std::vector<llvm::Constant *> globalTable = describeGlobals(symbols);
+    llvm::Constant *registration =
+        table({text(code.image), builder.getInt64(code.image.size()), table(regionTable),
+               table(globalTable), builder.getInt64(globalTable.size() / 3)});
+    llvm::appendToGlobalCtors(module, callWith("__oclrt_register", registration),
+                              registrationPriority);
+    llvm::appendToGlobalDtors(module, callWith("__oclrt_unregister", registration),
+                              registrationPriority);
+    if (llvm::NamedMDNode *info = module.getNamedMetadata(infoName))
+      info->eraseFromParent();
+  }
+
+private:
+  llvm::Constant *constant(llvm::Constant *value, const char *name) {
+    llvm::GlobalVariable *global =
+        module.getOrInsertGlobal(concat("aclang.", name, ".", made++), value->getType());
+    global->setInitializer(value);
+    global->setConstant(true);
+    global->setLinkage(llvm::GlobalValue::PrivateLinkage);
+    return global;
+  }
+
+  llvm::Constant *table(llvm::ArrayRef<llvm::Constant *> fields) {
+    return constant(llvm::ConstantStruct::getAnon(module.getContext(), fields), "table");
+  }
+
+  llvm::Constant *text(llvm::StringRef bytes) {
+    return constant(llvm::ConstantDataArray::getString(module.getContext(), bytes), "bytes");
+  }
+
+  llvm::Function *startFunction(const llvm::Twine &name, llvm::ArrayRef<llvm::Type *> parameters) {
+    auto *function = llvm::Function::createWithDefaultAttr(
+        llvm::FunctionType::get(builder.getVoidTy(), parameters, false),
+        llvm::GlobalValue::InternalLinkage, 0, name, &module);
+    builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", function));
+    builder.SetCurrentDebugLocation({});
+    return function;
+  }
+
+  llvm::Function *callWith(llvm::StringRef callee, llvm::Constant *argument) {
+    llvm::Function *function = startFunction("aclang." + callee, {});
+    builder.CreateCall(module.getOrInsertFunction(callee, builder.getVoidTy(), builder.getPtrTy()),
+                       argument);
+    builder.CreateRetVoid();
+    return function;
+  }
+
+  /// Every argument of a host version is a pointer or a 64-bit integer.
+  llvm::Function *callerOf(llvm::Function &host) {
+    llvm::Function *function = startFunction(host.getName() + ".from_array", builder.getPtrTy());
+    std::vector<llvm::Value *> arguments;
+    for (const llvm::Argument &parameter : host.args())
+      arguments.push_back(builder.CreateLoad(
+          parameter.getType(), builder.CreateConstGEP1_64(builder.getPtrTy(), function->getArg(0),
+                                                          parameter.getArgNo())));
+    builder.CreateCall(&host, arguments)->setIsNoInline();
+    builder.CreateRetVoid();
+    return function;
+  }
+
+  void keepToOneThread(llvm::Function &host) {
+    llvm::FunctionCallee get =
+        module.getOrInsertFunction("omp_get_max_active_levels", builder.getInt32Ty());
+    llvm::FunctionCallee set = module.getOrInsertFunction(
+        "omp_set_max_active_levels", builder.getVoidTy(), builder.getInt32Ty());
+    builder.SetInsertPointPastAllocas(&host);
+    llvm::Value *levels = builder.CreateCall(get);
+    builder.CreateCall(set, builder.getInt32(0));
+    for (llvm::BasicBlock &block : host)
+      if (llvm::isa<llvm::ReturnInst>(block.getTerminator())) {
+        builder.SetInsertPoint(block.getTerminator());
+        builder.CreateCall(set, levels);
+      }
+    if (llvm::Function *setTeams = module.getFunction("__kmpc_push_num_teams"))
+      for (llvm::User *user : setTeams->users())
+        if (auto *call = llvm::dyn_cast<llvm::CallBase>(user);
+            call != nullptr && call->getFunction()->getName().starts_with(host.getName()))
+          call->setArgOperand(2, builder.getInt32(1));
+  }
+
+  /// They are for libomptarget, and refer to region ids that are about to become local.
+  void removeClangsEntries() {
+    std::vector<llvm::GlobalVariable *> entries;
+    for (llvm::GlobalVariable &global : module.globals())
+      if (global.getSection() == "llvm_offload_entries")
+        entries.push_back(&global);
+    llvm::removeFromUsedLists(
+        module, [&](llvm::Constant *used) { return llvm::is_contained(entries, used); });
+    for (llvm::GlobalVariable *entry : entries)
+      entry->eraseFromParent();
+  }
+
+  std::vector<llvm::Constant *> describeGlobals(const std::set<std::string> &symbols) {
+    std::map<std::string, uint64_t> residentBytes;
+    for (const std::string &symbol : symbols)
+      residentBytes[symbol] = 0;
+    for (const llvm::MDNode *entry : entriesOf(module, EntryKind::Variable)) {
+      constexpr uint64_t linkFlag = 1;
+      const llvm::GlobalVariable *global = module.getNamedGlobal(textAt(*entry, 1));
+      if (global != nullptr && !global->isDeclaration() && (numberAt(*entry, 2) & linkFlag) == 0)
+        residentBytes[textAt(*entry, 1)] =
+            module.getDataLayout().getTypeAllocSize(global->getValueType());
+    }
+    std::vector<llvm::Constant *> fields;
+    for (const auto &[symbol, bytes] : residentBytes)
+      fields.insert(fields.end(),
+                    {text(symbol), module.getOrInsertGlobal(symbol, builder.getInt8Ty()),
+                     builder.getInt64(bytes)});
+    return fields;
+  }
+
+  llvm::Module &module;
+  llvm::IRBuilder<> builder;
+  unsigned made = 0;
+};
+
+} // namespace
+
+std::vector<HostRegion> findHostRegions(const llvm::Module &module) {
+  std::map<uint64_t, HostRegion> inOrder;
+  for (const llvm::MDNode *node : entriesOf(module, EntryKind::Region)) {
+    HostRegion region{textAt(*node, 3), static_cast<unsigned>(numberAt(*node, 4)),
+                      static_cast<unsigned>(numberAt(*node, 5))};
+    region.entry = concat(entryPrefix.data(), std::hex, numberAt(*node, 1), "_", numberAt(*node, 2),
+                          std::dec, "_", region.parent, "_l", region.line,
+                          region.count > 0 ? concat("_", region.count) : "");
+    inOrder[numberAt(*node, 6)] = region;
+  }
+  std::vector<HostRegion> regions;
+  regions.reserve(inOrder.size());
+  for (const auto &[order, region] : inOrder)
+    regions.push_back(region);
+  return regions;
+}
+
+bool usesRuntime(const llvm::Module &module) {
+  return module.getNamedMetadata(infoName) != nullptr ||
+         llvm::any_of(module, [](const llvm::Function &function) {
+           return function.getName().starts_with("__tgt_");
+         });
+}
+
+bool hasHostOnlyRegions(const llvm::Module &module) {
+  return llvm::any_of(module, [](const llvm::Function &function) {
+    return function.getName().starts_with(entryPrefix);
+  });
+}
+
+void embedDeviceCode(llvm::Module &module, const std::vector<HostRegion> &regions,
+                     const DeviceCode &code, const std::set<std::string> &symbols) {
+  Embedder(module).run(regions, code, symbols);
+}
+
+} // namespace aclang::frontend

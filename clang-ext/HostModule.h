@@ -1,0 +1,38 @@
+#pragma once
+
+#include "clang-ext/Frontend.h"
+
+#include <map>
+
+namespace llvm {
+class Module;
+}
+
+/// Reads and completes the host code that Clang generated.
+namespace aclang::frontend {
+
+/// A `target` construct, as Clang's host code names it.
+struct HostRegion {
+  /// The symbol of the function that holds it.
+  std::string parent;
+  unsigned line = 0;
+  /// How many others come before it on that line.
+  unsigned count = 0;
+  /// The symbol of its host version.
+  std::string entry;
+};
+
+std::vector<HostRegion> findHostRegions(const llvm::Module &module);
+
+/// Whether the file has `declare target` variables, or any construct that calls the runtime.
+bool usesRuntime(const llvm::Module &module);
+
+/// Whether the file has a `target` construct although no offloading was asked for.
+bool hasHostOnlyRegions(const llvm::Module &module);
+
+/// Adds the image, and a constructor that registers it. `regions` are in the image's order, and
+/// `symbols` names the globals that its kernels use.
+void embedDeviceCode(llvm::Module &module, const std::vector<HostRegion> &regions,
+                     const DeviceCode &code, const std::set<std::string> &symbols);
+
+} // namespace aclang::frontend

@@ -1,0 +1,45 @@
+#pragma once
+
+#include "clang-ext/lower/BodyLowering.h"
+
+namespace clang {
+class OMPLoopDirective;
+}
+
+namespace aclang::frontend {
+
+/// The loops of a loop directive, brought into the form of For statements.
+///
+/// Only a perfect, rectangular nest is shared out. Deeper loops of a `collapse` stay in the body,
+/// where they run in order, which is one of the schedules that OpenMP allows.
+class LoopNest {
+public:
+  struct Counter {
+    const clang::VarDecl *declaration;
+    ir::Var variable;
+    ir::Expr finalValue;
+  };
+
+  /// Evaluates the bounds, in the current block.
+  LoopNest(BodyLowering &body, const clang::OMPLoopDirective &directive);
+
+  const std::vector<Counter> &counters() const { return shared; }
+  /// The counters of associated loops that stay in the body, and are declared outside it.
+  const std::vector<const clang::VarDecl *> &innerCounters() const { return inner; }
+  /// The number of the current iteration, from zero.
+  ir::Expr iterationNumber() const;
+
+  /// Lowers the body, which starts with `prologue`, into the workshare.
+  void lowerInto(ir::Workshare &workshare, ir::Block prologue);
+
+private:
+  void addLoop(const clang::ForStmt &loop);
+
+  BodyLowering &body;
+  std::vector<Counter> shared;
+  std::vector<const clang::VarDecl *> inner;
+  std::vector<ir::Stmt> loops;
+  const clang::Stmt *innermostBody = nullptr;
+};
+
+} // namespace aclang::frontend

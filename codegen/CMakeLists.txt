@@ -1,0 +1,1 @@
+aclang_component(aclang_codegen USES aclang_ir aclang_image aclang_targets PRIVATE aclang_llvm)

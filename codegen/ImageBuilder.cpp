@@ -1,0 +1,117 @@
+#include "codegen/ImageBuilder.h"
+
+#include "ir/Walk.h"
+
+#include <algorithm>
+
+namespace aclang::codegen {
+using namespace ir;
+
+namespace {
+
+bool involvesDouble(const Type &type) {
+  if (type.isRecord())
+    return std::ranges::any_of(type.record().fields,
+                               [](const Field &f) { return involvesDouble(f.type); });
+  if (type.isPointer() || type.isArray() || type.isVector())
+    return involvesDouble(type.element());
+  return type == Type::floating(64);
+}
+
+void findFeatures(const Block &body, const Functions &functions, std::set<std::string> &seen,
+                  image::Program &features) {
+  auto note = [&](const Type &type) {
+    features.needsDouble = features.needsDouble || involvesDouble(type);
+  };
+  walkExprs(body, [&](const Expr &expr) { note(expr->type); });
+  walk(body, [&](const Stmt &stmt) {
+    forEachDeclared(stmt, [&](const Var &variable) { note(variable->type); });
+    if (const auto *atomic = stmt.as<Atomic>())
+      features.needsWideAtomics |= atomic->old->type.bits() == 64;
+    if (const auto *call = stmt.as<Call>(); call != nullptr && seen.insert(call->callee).second) {
+      note(functions.at(call->callee).result);
+      findFeatures(functions.at(call->callee).body, functions, seen, features);
+    }
+  });
+}
+
+/// A pointer is only read if every use of it is the base of a load.
+image::Parameter describe(const Var &parameter, const Block &body) {
+  image::Parameter result{parameter->name, scalarOf(parameter->type)};
+  result.symbol = parameter->symbol;
+  if (!parameter->type.isPointer())
+    return result;
+  size_t uses = 0;
+  size_t harmless = 0;
+  walkExprs(body, [&](const Expr &expr) {
+    uses += expr->variable == parameter ? 1 : 0;
+    if (expr->is(Op::Cast) && expr->type.isIntegral() && expr->operands[0]->variable == parameter)
+      harmless += expr->type.isBool() ? 1 : 0;
+  });
+  size_t tests = harmless;
+  walk(body, [&](const Stmt &stmt) {
+    forEachLoad(stmt, [&](const Expr &place) {
+      Expr base = basePointer(place);
+      harmless += base && base->variable == parameter ? 1 : 0;
+    });
+    // These read their target too, and were counted as loads.
+    if (!stmt.is<Assign, Call>())
+      for (const Expr &target : targetsOf(stmt))
+        result.writes |= mentions(target, parameter);
+  });
+  result.reads = uses > tests;
+  result.writes |= uses > harmless;
+  return result;
+}
+
+} // namespace
+
+void ImageBuilder::addRegion(const Region &region) {
+  image::Region &entry = image.regions.emplace_back();
+  entry.file = region.location ? *region.location.file : "";
+  entry.line = region.location.line;
+  for (const Var &parameter : region.parameters)
+    entry.parameters.push_back(describe(parameter, region.body));
+  std::set<std::string> seen;
+  features = {};
+  findFeatures(region.body, functions, seen, features);
+}
+
+uint64_t ImageBuilder::programFor(const std::string &key) {
+  auto [entry, isNew] = programNumbers.try_emplace(
+      options.singleProgram ? "" : concat(key, features.needsDouble, features.needsWideAtomics),
+      writers.size());
+  if (isNew) {
+    writers.push_back(
+        std::make_unique<opencl::ProgramWriter>(functions, options.allowsContraction));
+    image.programs.emplace_back();
+  }
+  image::Program &program = image.programs[entry->second];
+  program.needsDouble |= features.needsDouble;
+  program.needsWideAtomics |= features.needsWideAtomics;
+  return entry->second;
+}
+
+void ImageBuilder::addPlan(const Region &lowered, std::string_view deviceClass) {
+  image::Plan plan = writePlan(lowered, [&](const Kernel &kernel) {
+    uint64_t program = programFor(concat(deviceClass, "/", kernel.variant, "/"));
+    image.kernels.push_back(writers[program]->add(kernel));
+    image.kernels.back().program = program;
+    return image.kernels.size() - 1;
+  });
+  plan.deviceClass = deviceClass;
+  image.regions.back().plans.push_back(std::move(plan));
+}
+
+image::Image ImageBuilder::finish() {
+  if (options.singleProgram)
+    programFor("");
+  for (size_t i = 0; i < writers.size(); ++i) {
+    image::Program &program = image.programs[i];
+    program.code.resize(image::formatNames.size());
+    program.code[static_cast<size_t>(image::Format::Source)] = writers[i]->text(program);
+  }
+  return std::move(image);
+}
+
+} // namespace aclang::codegen

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "codegen/opencl/ProgramWriter.h"
+
+namespace aclang::codegen {
+
+/// Gathers a file's plans and kernels into an image whose programs are OpenCL C.
+///
+/// A driver builds one program at a time, so kernels are grouped by what a device will run
+/// together: by class, by variant, and by the optional features that their region needs.
+class ImageBuilder {
+public:
+  struct Options {
+    bool allowsContraction = true;
+    /// For output that people or other tools read.
+    bool singleProgram = false;
+  };
+
+  ImageBuilder(const ir::Functions &functions, Options options)
+      : functions(functions), options(options) {}
+
+  /// Starts a region, given as splitRegion left it.
+  void addRegion(const ir::Region &region);
+  /// Adds the latest region's plan for one class of device.
+  void addPlan(const ir::Region &lowered, std::string_view deviceClass);
+  image::Image finish();
+
+private:
+  uint64_t programFor(const std::string &key);
+
+  const ir::Functions &functions;
+  Options options;
+  image::Image image;
+  /// What the latest region needs.
+  image::Program features;
+  std::map<std::string, uint64_t> programNumbers;
+  std::vector<std::unique_ptr<opencl::ProgramWriter>> writers;
+};
+
+} // namespace aclang::codegen

@@ -1,0 +1,112 @@
+#include "codegen/Spir.h"
+
+#include "ir/Diagnostics.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Program.h>
+#include <llvm/Support/Signals.h>
+
+#include <fstream>
+#include <future>
+
+namespace aclang::codegen {
+namespace {
+
+class TemporaryFile {
+public:
+  explicit TemporaryFile(llvm::StringRef suffix, std::string_view contents = "") {
+    if (std::error_code error = llvm::sys::fs::createTemporaryFile("aclang", suffix, name))
+      throw ir::UserError({}, "cannot create a temporary file: " + error.message());
+    remover.setFile(name);
+    llvm::sys::RemoveFileOnSignal(name);
+    if (!(std::ofstream(name.c_str(), std::ios::binary) << contents << std::flush))
+      throw ir::UserError({}, concat("cannot write '", name.c_str(), "'"));
+  }
+
+  llvm::StringRef path() const { return name; }
+
+  std::string read() const {
+    auto buffer = llvm::MemoryBuffer::getFile(name);
+    return buffer ? (*buffer)->getBuffer().str() : "";
+  }
+
+private:
+  llvm::SmallString<128> name;
+  llvm::FileRemover remover;
+};
+
+void runTool(const std::vector<llvm::StringRef> &command, const TemporaryFile &input) {
+  llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(command.front());
+  if (!program || !llvm::sys::fs::can_execute(*program))
+    throw ir::UserError({},
+                        concat("cannot run '", command.front().str(), "', which SPIR and SPIR-V ",
+                               "need; install it, or pass --kernel-formats=source"));
+  TemporaryFile log("log");
+  std::string failure;
+  if (llvm::sys::ExecuteAndWait(*program, command, std::nullopt,
+                                {input.path(), log.path(), log.path()}, 0, 0, &failure) != 0)
+    throw ir::UserError({},
+                        concat("'", *program, "' failed on the generated kernels; ",
+                               "--kernel-formats=source does without it\n", failure, log.read()));
+}
+
+void derive(image::Program &program, const std::set<image::Format> &formats,
+            const SpirTools &tools) {
+  auto code = [&](image::Format format) -> std::string & {
+    return program.code[static_cast<size_t>(format)];
+  };
+  if (formats.contains(image::Format::Spir) || formats.contains(image::Format::SpirV)) {
+    TemporaryFile source("cl", code(image::Format::Source));
+    TemporaryFile bitcode("bc");
+    // Drivers optimise for their own device, and the translator is safest on unoptimised code.
+    // Reading stdin keeps the temporary name out of the result.
+    runTool({tools.clang,
+             "-x",
+             "cl",
+             "-cl-std=CL1.2",
+             "-target",
+             "spir64",
+             "-w",
+             "-O1",
+             "-fno-strict-aliasing",
+             "-cl-fp32-correctly-rounded-divide-sqrt",
+             "-Xclang",
+             "-no-opaque-pointers",
+             "-Xclang",
+             "-disable-llvm-passes",
+             "-Xclang",
+             "-disable-lifetime-markers",
+             "-emit-llvm",
+             "-c",
+             "-",
+             "-o",
+             bitcode.path()},
+            source);
+    if (formats.contains(image::Format::Spir))
+      code(image::Format::Spir) = bitcode.read();
+    if (formats.contains(image::Format::SpirV)) {
+      TemporaryFile spirv("spv");
+      runTool({tools.translator, "--spirv-max-version=1.0", bitcode.path(), "-o", spirv.path()},
+              bitcode);
+      code(image::Format::SpirV) = spirv.read();
+    }
+  }
+  if (!formats.contains(image::Format::Source))
+    code(image::Format::Source).clear();
+}
+
+} // namespace
+
+void deriveFormats(std::vector<image::Program> &programs, const std::set<image::Format> &formats,
+                   const SpirTools &tools) {
+  std::vector<std::future<void>> jobs;
+  jobs.reserve(programs.size());
+  for (image::Program &program : programs)
+    jobs.push_back(std::async(std::launch::async, [&] { derive(program, formats, tools); }));
+  for (std::future<void> &job : jobs)
+    job.get();
+}
+
+} // namespace aclang::codegen

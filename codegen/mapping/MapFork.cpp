@@ -1,0 +1,307 @@
+#include "codegen/mapping/IterationSpace.h"
+#include "codegen/mapping/Mapping.h"
+#include "ir/Build.h"
+#include "ir/Loops.h"
+#include "ir/Reductions.h"
+#include "ir/Walk.h"
+#include "ir/analysis/Effects.h"
+#include "ir/passes/FlattenForks.h"
+#include "ir/passes/Simplify.h"
+#include "ir/passes/SplitSerialCode.h"
+
+#include <algorithm>
+
+namespace aclang::codegen {
+using namespace ir;
+
+namespace {
+
+/// The size of a work-group whose thread count is computed on the device.
+constexpr int64_t threadsWhenUnknown = 256;
+
+struct Member {
+  Expr number;
+  Expr count;
+};
+
+using RangeBody = std::function<Block(const Expr &first, const Expr &last)>;
+
+/// A member's part of [first, last) under a static schedule.
+Block staticShare(const Expr &first, const Expr &last, const Member &member, const Expr &chunk,
+                  const RangeBody &body) {
+  Block code;
+  if (!chunk) {
+    Expr size = let(code, "size", sub(last, first));
+    auto start = [&](const Expr &number) {
+      return add(first, add(mul(number, div(size, member.count)),
+                            minimum(number, rem(size, member.count))));
+    };
+    Expr from = let(code, "first", start(member.number));
+    Expr to = let(code, "last", start(plus(member.number, 1)));
+    append(code, body(from, to));
+    return code;
+  }
+  Expr length = let(code, "chunk", maximum(chunk, int64(1)));
+  Var from = makeVariable("first", Type::int64());
+  Block round;
+  Expr to = let(round, "last", minimum(add(use(from), length), last));
+  append(round, body(use(from), to));
+  code.emplace_back(Decl{from, add(first, mul(member.number, length))});
+  code.emplace_back(While{lt(use(from), last),
+                          std::move(round),
+                          {Assign{use(from), add(use(from), mul(member.count, length))}}});
+  return code;
+}
+
+Block withSharedReductions(const std::vector<Reduction> &reductions, Block body) {
+  Block code;
+  Block combine;
+  for (const Reduction &reduction : reductions) {
+    append(code, declarePartial(reduction));
+    append(combine, combineIntoTarget(reduction));
+  }
+  append(code, std::move(body));
+  if (!combine.empty())
+    code.emplace_back(Critical{std::move(combine)});
+  return code;
+}
+
+void answerQueries(Block &block, const std::map<Op, Expr> &answers) {
+  rewrite(block, [&](const Expr &expr) {
+    auto found = answers.find(expr->op);
+    return found == answers.end() ? nullptr : found->second;
+  });
+}
+
+void dropRepeatedBarriers(Block &block) {
+  expandEach(block, [](Stmt stmt, Block &out) {
+    if (!stmt.is<Barrier>() || out.empty() || !out.back().is<Barrier>())
+      out.push_back(std::move(stmt));
+  });
+}
+
+class ForkMapper {
+public:
+  ForkMapper(const Location &location, const targets::Target &target)
+      : location(location), target(target) {}
+
+  Block run(Fork fork) {
+    Expr units = query(Op::ComputeUnits);
+    limit = fork.threadLimit ? maximum(fork.threadLimit, int64(1)) : nullptr;
+    while (!fork.body.empty() && fork.body.back().is<Barrier>())
+      fork.body.pop_back();
+    if (fork.level == Level::Threads && target.mapping == targets::Mapping::Tasks &&
+        !contains<Barrier>(fork.body))
+      return launchThreadsAsGroups(std::move(fork));
+
+    Block kernel = {fork};
+    if (fork.level == Level::Teams) {
+      team = {query(Op::GroupId),
+              let(plan, "teams", countFor(fork, times(units, target.groupsPerUnit)))};
+      kernel = withSharedReductions(fork.reductions, std::move(fork.body));
+    }
+    forwardValues(kernel, [](const Decl &decl) { return isPlanExpr(decl.init); });
+    chooseGroupSize(kernel);
+    answerTeamQueries(kernel);
+    shareAmongTeams(kernel);
+    if (!isConstant(groupSize, 1))
+      leaveSerialCodeToFirstThread(kernel);
+    startThreads(kernel);
+    answerQueries(kernel, {{Op::ThreadNumber, int64(0)}, {Op::ThreadCount, int64(1)}});
+    dropRepeatedBarriers(kernel);
+    if (isConstant(groupSize, 1))
+      runOnOneThread(kernel);
+    plan.emplace_back(Launch{"teams", team.count, groupSize, "", std::move(kernel)});
+    return std::move(plan);
+  }
+
+private:
+  static Expr countFor(const Fork &fork, const Expr &otherwise) {
+    Expr count = fork.count ? maximum(fork.count, int64(1)) : otherwise;
+    return fork.aloneIf ? select(fork.aloneIf, int64(1), count) : count;
+  }
+
+  Expr threadsFor(const Fork &fork, const Expr &otherwise) const {
+    return limit ? minimum(countFor(fork, limit), limit) : countFor(fork, otherwise);
+  }
+
+  /// One work-group runs on one core, so threads that never meet are better off apart.
+  Block launchThreadsAsGroups(Fork fork) {
+    Member thread = {query(Op::GroupId),
+                     let(plan, "threads", threadsFor(fork, query(Op::ComputeUnits)))};
+    groupSize = thread.count;
+    Block kernel = threadBody(std::move(fork), thread);
+    answerTeamQueries(kernel);
+    plan.emplace_back(Launch{"threads", thread.count, int64(1), "", std::move(kernel)});
+    return std::move(plan);
+  }
+
+  static void forEachFork(Block &block, const std::function<void(Stmt &)> &visit) {
+    for (Stmt &stmt : block) {
+      if (stmt.is<Fork>())
+        visit(stmt);
+      else
+        forEachBlock(stmt, [&](Block &inner) { forEachFork(inner, visit); });
+    }
+  }
+
+  void chooseGroupSize(Block &kernel) {
+    VarSet declared = effectsOf(kernel).declared;
+    Expr largest;
+    forEachFork(kernel, [&](Stmt &stmt) {
+      Expr wanted = threadsFor(*stmt.as<Fork>(), int64(target.groupSize));
+      bool isKnown = isPlanExpr(wanted) && !anyOf(wanted, [&](const Expr &node) {
+                       return declared.contains(node->variable);
+                     });
+      if (!isKnown)
+        wanted = limit ? limit : int64(threadsWhenUnknown);
+      allThreadsActive &= isKnown && (!largest || same(largest, wanted));
+      largest = largest ? maximum(largest, wanted) : wanted;
+    });
+    groupSize = let(plan, "group_size", largest ? largest : int64(1));
+  }
+
+  void answerTeamQueries(Block &kernel) const {
+    answerQueries(kernel, {{Op::TeamNumber, team.number},
+                           {Op::TeamCount, team.count},
+                           {Op::ThreadLimit, limit ? limit : groupSize}});
+  }
+
+  Block share(const Workshare &workshare, const Member &thread) const {
+    Block code = workshare.privates;
+    IterationSpace space(workshare, code);
+    RangeBody run = [&](const Expr &first, const Expr &last) {
+      return space.runRange(first, last);
+    };
+    RangeBody runInTeam = [&](const Expr &first, const Expr &last) {
+      return workshare.overThreads ? staticShare(first, last, thread, workshare.threadChunk, run)
+                                   : run(first, last);
+    };
+    append(code, workshare.overTeams
+                     ? staticShare(int64(0), space.size(), team, workshare.teamChunk, runInTeam)
+                     : runInTeam(int64(0), space.size()));
+    return withSharedReductions(workshare.reductions, std::move(code));
+  }
+
+  /// Lowers the constructs that bind to `thread`, and leaves nested forks to `nested`.
+  void shareLoops(Block &block, const Member &thread,
+                  const std::function<void(Stmt, Block &)> &nested) const {
+    Block out;
+    for (Stmt &stmt : block) {
+      if (stmt.is<Fork>()) {
+        nested(std::move(stmt), out);
+        continue;
+      }
+      forEachBlock(stmt, [&](Block &inner) { shareLoops(inner, thread, nested); });
+      if (auto *single = stmt.as<Single>())
+        stmt.node = If{eq(thread.number, int64(0)), std::move(single->body)};
+      const auto *workshare = stmt.as<Workshare>();
+      if (workshare != nullptr && (workshare->overTeams || workshare->overThreads)) {
+        append(out, share(*workshare, thread));
+      } else if (workshare != nullptr) {
+        Block loop = {std::move(stmt)};
+        runOnOneThread(loop);
+        append(out, std::move(loop));
+      } else if (!stmt.is<Barrier>() || !isConstant(thread.count, 1)) {
+        out.push_back(std::move(stmt));
+      }
+    }
+    block = std::move(out);
+  }
+
+  void shareAmongTeams(Block &kernel) const {
+    shareLoops(kernel, {int64(0), int64(1)},
+               [](Stmt fork, Block &out) { out.push_back(std::move(fork)); });
+  }
+
+  void leaveSerialCodeToFirstThread(Block &kernel) const {
+    walk(kernel, [&](Stmt &stmt) {
+      if (stmt.is<Critical>() && contains<Fork>(stmt))
+        throw UserError(stmt.location, "a parallel region inside 'critical' is not supported");
+    });
+    splitSerialCode(kernel, {[](const Stmt &stmt) { return stmt.is<Fork>(); },
+                             [](Block serial) -> Block {
+                               return {Barrier{},
+                                       If{eq(query(Op::LocalId), int64(0)), std::move(serial)},
+                                       Barrier{}};
+                             }});
+    markTeamMemory(kernel);
+  }
+
+  static void markTeamMemory(Block &block) {
+    for (Stmt &stmt : block) {
+      if (auto *allocate = stmt.as<Allocate>())
+        allocate->perGroup = true;
+      else if (!stmt.is<Fork>())
+        forEachBlock(stmt, markTeamMemory);
+    }
+  }
+
+  Block threadBody(Fork fork, const Member &thread) const {
+    shareLoops(fork.body, thread, [](Stmt nested, Block &out) {
+      Block alone = {std::move(nested)};
+      runOnOneThread(alone);
+      append(out, std::move(alone));
+    });
+    answerQueries(fork.body, {{Op::ThreadNumber, thread.number}, {Op::ThreadCount, thread.count}});
+    return withSharedReductions(fork.reductions, std::move(fork.body));
+  }
+
+  /// Work-items beyond the team's size skip the work, but must still meet every barrier.
+  Block onlyIf(const Expr &isActive, Block body) const {
+    if (!contains<Barrier>(body))
+      return {If{isActive, std::move(body)}};
+    splitSerialCode(body,
+                    {[](const Stmt &stmt) { return stmt.is<Barrier>(); },
+                     [&](Block serial) -> Block { return {If{isActive, std::move(serial)}}; }});
+    walk(body, [&](Stmt &stmt) {
+      bool dependsOnData = false;
+      if (contains<Barrier>(stmt))
+        forEachExpr(stmt, [&](Expr &expr) { dependsOnData |= readsMemory(expr); });
+      const auto *branch = stmt.as<If>();
+      if (dependsOnData || (branch != nullptr && readsMemory(branch->condition)))
+        throw UserError(location,
+                        "barriers under conditions that depend on data are supported only if "
+                        "every parallel region of the team has the same number of threads");
+    });
+    return body;
+  }
+
+  void startThreads(Block &block) const {
+    Block out;
+    for (Stmt &stmt : block) {
+      auto *fork = stmt.as<Fork>();
+      if (fork == nullptr) {
+        forEachBlock(stmt, [&](Block &inner) { startThreads(inner); });
+        out.push_back(std::move(stmt));
+        continue;
+      }
+      Member thread = {isConstant(groupSize, 1) ? int64(0) : query(Op::LocalId), groupSize};
+      if (!allThreadsActive)
+        thread.count =
+            let(out, "threads", minimum(threadsFor(*fork, int64(target.groupSize)), groupSize));
+      Block body = threadBody(std::move(*fork), thread);
+      out.emplace_back(Barrier{});
+      append(out, allThreadsActive ? std::move(body)
+                                   : onlyIf(lt(thread.number, thread.count), std::move(body)));
+      out.emplace_back(Barrier{});
+    }
+    block = std::move(out);
+  }
+
+  const Location &location;
+  const targets::Target &target;
+  Block plan;
+  Member team = {int64(0), int64(1)};
+  Expr limit;
+  Expr groupSize;
+  bool allThreadsActive = true;
+};
+
+} // namespace
+
+Block mapFork(const Fork &fork, const Location &location, const targets::Target &target) {
+  return ForkMapper(location, target).run(fork);
+}
+
+} // namespace aclang::codegen

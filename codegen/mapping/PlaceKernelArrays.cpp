@@ -1,0 +1,92 @@
+#include "codegen/mapping/Mapping.h"
+#include "ir/Build.h"
+#include "ir/Loops.h"
+#include "ir/Walk.h"
+#include "ir/analysis/Effects.h"
+
+namespace aclang::codegen {
+using namespace ir;
+
+namespace {
+
+/// CPU drivers keep the private arrays of a whole work-group on one thread's stack.
+constexpr uint64_t stackBytesAlone = uint64_t{64} << 10;
+constexpr uint64_t stackBytesInGroup = uint64_t{2} << 10;
+constexpr int64_t cacheLinePair = 128;
+
+class ArrayPlacer {
+public:
+  ArrayPlacer(Launch &launch, Block &plan)
+      : launch(launch), plan(plan), effects(effectsOf(launch.body)),
+        stackBytes(isConstant(launch.groupSize, 1) ? stackBytesAlone : stackBytesInGroup) {}
+
+  void run() {
+    Substitution moved;
+    expandEach(launch.body, [&](Stmt stmt, Block &out) {
+      const auto *decl = stmt.as<Decl>();
+      if (const auto *allocate = stmt.as<Allocate>())
+        return place(*allocate, stmt.location, out);
+      if (decl != nullptr && decl->variable->type.size() > stackBytes) {
+        Var pointer = makeVariable(decl->variable->name, Type::pointer(decl->variable->type));
+        place({pointer, int64(1)}, stmt.location, out);
+        moved[decl->variable] = deref(use(pointer));
+        if (decl->init)
+          out.emplace_back(Assign{deref(use(pointer)), decl->init}, stmt.location);
+        return;
+      }
+      if (decl != nullptr && decl->init && isPlanExpr(decl->init) &&
+          !effects.mayChange(decl->variable))
+        definitions[decl->variable] = substitute(decl->init, definitions);
+      out.push_back(std::move(stmt));
+    });
+    substitute(launch.body, moved);
+  }
+
+private:
+  void place(const Allocate &allocate, const Location &location, Block &out) {
+    const Var &pointer = allocate.pointer;
+    const Type &element = pointer->type.element();
+    Expr count = substitute(allocate.count, definitions);
+    if (auto length = constantOf(count);
+        length > 0 && !allocate.perGroup && *length * element.size() <= stackBytes) {
+      Var array = makeVariable(pointer->name + "_storage", Type::array(element, *length));
+      return append(out, {Decl{array}, Decl{pointer, advance(use(array), int64(0))}});
+    }
+    if (!isPlanExpr(count) ||
+        anyOf(count, [&](const Expr &node) { return effects.declared.contains(node->variable); }))
+      throw UserError(location,
+                      concat("the length of '", pointer->name, "' is not known when the kernel ",
+                             "starts; compute it from scalars that are set before the construct"));
+
+    Expr bytes = times(maximum(count, int64(0)), static_cast<int64_t>(element.size()));
+    Expr stride = let(plan, pointer->name + "_stride", roundUp(bytes, cacheLinePair));
+    Expr owners = launch.groups;
+    Expr owner = query(Op::GroupId);
+    if (!allocate.perGroup && !isConstant(launch.groupSize, 1)) {
+      owners = mul(owners, launch.groupSize);
+      owner = add(mul(owner, launch.groupSize), query(Op::LocalId));
+    }
+    Var pool = makeVariable(pointer->name + "_pool", Type::pointer(Type::byte()));
+    plan.emplace_back(Allocate{pool, mul(owners, stride)});
+    out.emplace_back(Decl{pointer, cast(pointer->type, advance(use(pool), mul(owner, stride)))},
+                     location);
+  }
+
+  Launch &launch;
+  Block &plan;
+  Effects effects;
+  uint64_t stackBytes;
+  Substitution definitions;
+};
+
+} // namespace
+
+void placeKernelArrays(Block &plan) {
+  expandEach(plan, [](Stmt stmt, Block &out) {
+    if (auto *launch = stmt.as<Launch>())
+      ArrayPlacer(*launch, out).run();
+    out.push_back(std::move(stmt));
+  });
+}
+
+} // namespace aclang::codegen

@@ -1,0 +1,219 @@
+#include "codegen/opencl/BodyWriter.h"
+
+#include "ir/Build.h"
+#include "ir/Walk.h"
+
+namespace aclang::codegen::opencl {
+using namespace ir;
+
+const std::string_view takeTaskDefinition =
+    R"(// Each work-item draws one number past the end. The last to do so resets the counter.
+static long aclang_take_task(global uint *control, long count) {
+  long task = atomic_inc(control);
+  if (task == count + (long)get_global_size(0) - 1)
+    atomic_xchg(control, 0);
+  return task;
+}
+
+)";
+
+namespace {
+
+/// The 32-bit functions are in the core language, and the 64-bit ones in an extension.
+std::string atomicFunction(const Type &type, std::string_view operation) {
+  return concat(type.bits() == 64 ? "atom_" : "atomic_", operation);
+}
+
+} // namespace
+
+std::string BodyWriter::run() {
+  indented(instance.function->body);
+  return std::move(out);
+}
+
+void BodyWriter::indented(const Block &block) {
+  ++depth;
+  for (const Stmt &stmt : block)
+    std::visit([&](const auto &node) { write(node); }, stmt.node);
+  --depth;
+}
+
+void BodyWriter::braced(const std::string &head, const Block &block) {
+  line(head, " {");
+  indented(block);
+  line("}");
+}
+
+std::string BodyWriter::labelName(const std::string &label) {
+  auto [entry, isNew] = labels.try_emplace(label);
+  if (isNew)
+    entry->second = exprs.freshName(safeName(label.substr(0, label.find('.'))));
+  return entry->second;
+}
+
+void BodyWriter::write(const Decl &decl) {
+  std::string declaration = exprs.declare(decl.variable);
+  line(declaration,
+       decl.init ? " = " + exprs.stored(use(decl.variable), exprs.converted(decl.init)) : "", ";");
+}
+
+void BodyWriter::write(const Assign &assign) {
+  line(exprs.assignment(assign.target, assign.value), ";");
+}
+
+void BodyWriter::write(const Call &call) {
+  std::string arguments;
+  for (const Expr &argument : call.arguments)
+    arguments += (arguments.empty() ? "" : ", ") + exprs.converted(argument);
+  std::string text = concat(calleeName(*instance.callees.at(&call)), "(", arguments, ")");
+  line(call.result ? concat(exprs.place(call.result), " = ", exprs.stored(call.result, text))
+                   : text,
+       ";");
+}
+
+void BodyWriter::write(const If &branch) {
+  line("if (", exprs.value(branch.condition), ") {");
+  const If *last = &branch;
+  indented(last->then);
+  while (last->otherwise.size() == 1 && last->otherwise.front().is<If>()) {
+    last = last->otherwise.front().as<If>();
+    line("} else if (", exprs.value(last->condition), ") {");
+    indented(last->then);
+  }
+  if (!last->otherwise.empty()) {
+    line("} else {");
+    indented(last->otherwise);
+  }
+  line("}");
+}
+
+void BodyWriter::write(const For &loop) {
+  Expr counter = use(loop.counter);
+  std::string declaration = exprs.declare(loop.counter);
+  braced(concat("for (", declaration, " = ", exprs.converted(loop.begin), "; ",
+                exprs.value(lt(counter, loop.end)), "; ",
+                exprs.assignment(counter, plus(counter, loop.step)), ")"),
+         loop.body);
+}
+
+void BodyWriter::write(const While &loop) {
+  std::string step;
+  for (const Stmt &stmt : loop.step)
+    step += (step.empty() ? "" : ", ") +
+            exprs.assignment(stmt.as<Assign>()->target, stmt.as<Assign>()->value);
+  std::string condition = exprs.value(loop.condition);
+  braced(step.empty() ? concat("while (", condition, ")")
+                      : concat("for (; ", condition, "; ", step, ")"),
+         loop.body);
+}
+
+void BodyWriter::write(const Switch &choice) {
+  braced(concat("switch (", exprs.value(choice.value), ")"), choice.body);
+}
+
+void BodyWriter::write(const Case &label) {
+  line(label.value ? "case " + exprs.value(label.value) : "default", ":;");
+}
+
+void BodyWriter::write(const Label &label) { line(labelName(label.name), ":;"); }
+void BodyWriter::write(const Goto &jump) { line("goto ", labelName(jump.label), ";"); }
+void BodyWriter::write(const Break &) { line("break;"); }
+void BodyWriter::write(const Continue &) { line("continue;"); }
+void BodyWriter::write(const Barrier &) { line("barrier(CLK_GLOBAL_MEM_FENCE);"); }
+
+void BodyWriter::write(const Return &exit) {
+  line("return", exit.value ? " " + exprs.converted(exit.value) : "", ";");
+}
+
+void BodyWriter::write(const Print &print) {
+  std::string arguments;
+  for (const Expr &argument : print.arguments)
+    arguments += ", " + exprs.value(argument);
+  line("printf(", quoted(print.format), arguments, ");");
+}
+
+void BodyWriter::write(const Atomic &atomic) {
+  const Type &type = atomic.old->type;
+  Space space = spaces.ofPlace(instance, atomic.target);
+  if (space == Space::Private || space == Space::Constant) {
+    write(Decl{atomic.old, atomic.target});
+    if (atomic.update)
+      write(Assign{atomic.target, atomic.update});
+    return;
+  }
+  const Expr &update = atomic.update;
+  if (update && type.isInt() && type.bits() >= 32 && (update->is(Op::Add) || update->is(Op::Sub)) &&
+      update->operands[0]->variable == atomic.old && !mentions(update->operands[1], atomic.old))
+    return line(exprs.declare(atomic.old), " = ", atomicFunction(type, nameOf(update->op)), "(",
+                exprs.value(addressOf(atomic.target)), ", ", exprs.value(update->operands[1]),
+                ");");
+  writeCompareAndSwap(atomic);
+}
+
+/// A value narrower than 32 bits is swapped as part of the word that holds it.
+void BodyWriter::writeCompareAndSwap(const Atomic &atomic) {
+  const Type &type = atomic.old->type;
+  bool isNarrow = type.bits() < 32;
+  std::string word = type.bits() == 64 ? "ulong" : "uint";
+  std::string typeName = Declarations().declare(type);
+  std::string address = exprs.value(addressOf(atomic.target));
+  std::string pointer = exprs.freshName("word");
+  std::string seen = exprs.freshName("seen");
+  std::string expected = exprs.freshName("expected");
+  std::string shift = concat("(uint)((ulong)", address, " % 4 * 8)");
+
+  line(exprs.declare(atomic.old), ";");
+  line("volatile global ", word, " *", pointer, " = (volatile global ", word, " *)",
+       isNarrow ? concat("((ulong)", address, " & ~3UL)") : address, ";");
+  line("for (", word, " ", seen, " = ", atomicFunction(type, "add"), "(", pointer, ", (", word,
+       ")0);;) {");
+  ++depth;
+  line(exprs.nameOf(atomic.old), " = ",
+       isNarrow ? concat("(", typeName, ")(", seen, " >> ", shift, ")")
+                : concat("as_", typeName, "(", seen, ")"),
+       ";");
+  if (atomic.update) {
+    std::string update = concat("(", typeName, ")(", exprs.value(atomic.update), ")");
+    std::string mask = concat((1U << (type.bits() % 32)) - 1, "U");
+    line(word, " ", expected, " = ", seen, ";");
+    line(seen, " = ", atomicFunction(type, "cmpxchg"), "(", pointer, ", ", expected, ", ",
+         isNarrow ? concat("(", expected, " & ~(", mask, " << ", shift, ")) | ((", update, " & ",
+                           mask, ") << ", shift, ")")
+                  : concat("as_", word, "(", update, ")"),
+         ");");
+    line("if (", seen, " == ", expected, ")");
+  }
+  line(atomic.update ? "  " : "", "break;");
+  --depth;
+  line("}");
+}
+
+void BodyWriter::write(const Critical &critical) {
+  // All critical sections share one lock, so an inner one already holds it.
+  if (isInCritical)
+    return braced("", critical.body);
+  // The holder releases inside the loop: work-items in lockstep could not wait for it outside.
+  std::string done = exprs.freshName("done");
+  line("for (bool ", done, " = false; !", done, ";) {");
+  line("  if (atomic_cmpxchg(control + 16, 0, 1) == 0) {");
+  line("    mem_fence(CLK_GLOBAL_MEM_FENCE);");
+  ++depth;
+  isInCritical = true;
+  indented(critical.body);
+  isInCritical = false;
+  --depth;
+  line("    mem_fence(CLK_GLOBAL_MEM_FENCE);");
+  line("    atomic_xchg(control + 16, 0);");
+  line("    ", done, " = true;");
+  line("  }");
+  line("}");
+}
+
+void BodyWriter::write(const Tasks &tasks) {
+  std::string count = exprs.converted(tasks.count);
+  braced(concat("for (", exprs.declare(tasks.task), "; (", exprs.nameOf(tasks.task),
+                " = aclang_take_task(control, ", count, ")) < ", count, ";)"),
+         tasks.body);
+}
+
+} // namespace aclang::codegen::opencl

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "codegen/opencl/ExprWriter.h"
+
+namespace aclang::codegen::opencl {
+
+/// The function that hands out tasks, for programs with a Tasks statement.
+extern const std::string_view takeTaskDefinition;
+
+/// Writes the statements of one function instance.
+class BodyWriter {
+public:
+  using CalleeName = std::function<std::string(const Instance &)>;
+
+  BodyWriter(ExprWriter &exprs, const AddressSpaces &spaces, const Instance &instance,
+             CalleeName calleeName)
+      : exprs(exprs), spaces(spaces), instance(instance), calleeName(std::move(calleeName)) {}
+
+  std::string run();
+
+private:
+  template <class... Parts> void line(const Parts &...parts) {
+    out += concat(std::string(2 * depth, ' '), parts..., "\n");
+  }
+  void indented(const ir::Block &block);
+  void braced(const std::string &head, const ir::Block &block);
+  std::string labelName(const std::string &label);
+
+  void write(const ir::Decl &decl);
+  void write(const ir::Assign &assign);
+  void write(const ir::Call &call);
+  void write(const ir::If &branch);
+  void write(const ir::For &loop);
+  void write(const ir::While &loop);
+  void write(const ir::Switch &choice);
+  void write(const ir::Case &label);
+  void write(const ir::Label &label);
+  void write(const ir::Goto &jump);
+  void write(const ir::Break &);
+  void write(const ir::Continue &);
+  void write(const ir::Return &exit);
+  void write(const ir::Atomic &atomic);
+  void write(const ir::Print &print);
+  void write(const ir::Barrier &);
+  void write(const ir::Critical &critical);
+  void write(const ir::Tasks &tasks);
+  template <class Node> void write(const Node &) {
+    ir::internalError(concat("'", Node::keyword, "' reached OpenCL C"));
+  }
+  void writeCompareAndSwap(const ir::Atomic &atomic);
+
+  ExprWriter &exprs;
+  const AddressSpaces &spaces;
+  const Instance &instance;
+  CalleeName calleeName;
+  std::map<std::string, std::string> labels;
+  std::string out;
+  size_t depth = 0;
+  bool isInCritical = false;
+};
+
+} // namespace aclang::codegen::opencl

@@ -1,0 +1,103 @@
+#include "codegen/opencl/ProgramWriter.h"
+
+#include "codegen/opencl/BodyWriter.h"
+#include "ir/Walk.h"
+
+namespace aclang::codegen::opencl {
+using namespace ir;
+
+namespace {
+
+/// Breaks a long parameter list into lines.
+std::string joinParameters(const std::vector<std::string> &parameters) {
+  constexpr size_t width = 90;
+  std::string text;
+  size_t column = width / 2;
+  for (const std::string &parameter : parameters) {
+    bool breaks = !text.empty() && column + parameter.size() > width;
+    if (!text.empty())
+      text += breaks ? ",\n    " : ", ";
+    column = (breaks ? 0 : column) + parameter.size() + 2;
+    text += parameter;
+  }
+  return text.empty() ? "void" : text;
+}
+
+} // namespace
+
+std::string ProgramWriter::define(const AddressSpaces &spaces, const Instance &instance,
+                                  image::Kernel &kernel) {
+  const Function &function = *instance.function;
+  ExprWriter exprs(declarations, spaces, instance);
+  std::vector<std::string> parameters;
+  parameters.reserve(function.parameters.size());
+  for (const Var &parameter : function.parameters)
+    parameters.push_back(exprs.declare(parameter));
+  std::string body = BodyWriter(exprs, spaces, instance, [&](const Instance &callee) {
+                       return define(spaces, callee, kernel);
+                     }).run();
+  kernel.followsPointers |= exprs.followsPointers();
+
+  auto definition = [&](const std::string &name) {
+    std::string declarator = concat(name, "(", joinParameters(parameters), ")");
+    return concat("static ", declarations.declare(function.result, declarator, instance.result),
+                  " {\n", body, "}\n\n");
+  };
+  auto [entry, isNew] = defined.try_emplace(definition(function.name));
+  if (isNew) {
+    // The prefix keeps it apart from OpenCL's own functions, and from every variable.
+    entry->second = names.fresh("aclang_" + function.name);
+    code += definition(entry->second);
+  }
+  return entry->second;
+}
+
+image::Kernel ProgramWriter::add(const Kernel &kernel) {
+  const Function &function = kernel.function;
+  image::Kernel entry;
+  entry.name = names.fresh(function.name + (kernel.variant.empty() ? "" : "_" + kernel.variant));
+  entry.takesControl = contains<Tasks, Critical>(function.body);
+  hasTasks |= contains<Tasks>(function.body);
+
+  AddressSpaces spaces(function, functions);
+  ExprWriter exprs(declarations, spaces, spaces.kernel());
+  std::vector<std::string> parameters;
+  std::string prologue;
+  for (const Var &parameter : function.parameters) {
+    std::string declaration = exprs.declare(parameter);
+    if (!parameter->type.isPointer()) {
+      parameters.push_back(declaration);
+      continue;
+    }
+    std::string buffer = exprs.freshName(exprs.nameOf(parameter) + "_buffer");
+    std::string offset = exprs.freshName(exprs.nameOf(parameter) + "_offset");
+    parameters.push_back(concat("global uchar *", buffer, ", long ", offset));
+    prologue += concat("  ", declaration, " = (", declarations.declare(parameter->type), ")(",
+                       buffer, " + ", offset, ");\n");
+  }
+  if (entry.takesControl)
+    parameters.emplace_back("global uint *control");
+  std::string body = BodyWriter(exprs, spaces, spaces.kernel(), [&](const Instance &callee) {
+                       return define(spaces, callee, entry);
+                     }).run();
+  entry.followsPointers |= exprs.followsPointers();
+
+  if (function.location)
+    code += concat("// ", quoted(*function.location.file), ", line ", function.location.line, "\n");
+  if (kernel.groupSize)
+    code += concat("__attribute__((reqd_work_group_size(", *kernel.groupSize, ", 1, 1)))\n");
+  code += concat("kernel void ", entry.name, "(", joinParameters(parameters), ") {\n", prologue,
+                 body, "}\n\n");
+  return entry;
+}
+
+std::string ProgramWriter::text(const image::Program &features) const {
+  return concat(features.needsDouble ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
+                features.needsWideAtomics
+                    ? "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
+                    : "",
+                "#pragma OPENCL FP_CONTRACT ", allowsContraction ? "ON" : "OFF", "\n\n",
+                declarations.text(), hasTasks ? takeTaskDefinition : "", code);
+}
+
+} // namespace aclang::codegen::opencl

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "codegen/PlanWriter.h"
+#include "codegen/opencl/Declarations.h"
+
+namespace aclang::codegen::opencl {
+
+/// Collects kernels, with all that they use, into one OpenCL C 1.2 program.
+class ProgramWriter {
+public:
+  ProgramWriter(const ir::Functions &functions, bool allowsContraction)
+      : functions(functions), allowsContraction(allowsContraction) {}
+
+  /// The result lacks its program number.
+  image::Kernel add(const Kernel &kernel);
+  std::string text(const image::Program &features) const;
+
+private:
+  std::string define(const AddressSpaces &spaces, const Instance &instance, image::Kernel &kernel);
+
+  const ir::Functions &functions;
+  bool allowsContraction;
+  bool hasTasks = false;
+  Declarations declarations;
+  ir::Names names;
+  /// From a function's text to its name, so that kernels share the instances that they can.
+  std::map<std::string, std::string> defined;
+  std::string code;
+};
+
+} // namespace aclang::codegen::opencl
