@@ -1,0 +1,10 @@
+aclang_component(aclang_driver
+  USES aclang_clang_ext aclang_codegen aclang_polyhedral aclang_llvm
+  EXCLUDE Main.cpp)
+configure_file(Config.h.in ${PROJECT_BINARY_DIR}/include/driver/Config.h)
+
+add_executable(aclang Main.cpp)
+target_link_libraries(aclang PRIVATE aclang_driver)
+add_dependencies(aclang aclang-list-devices)
+file(MAKE_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+file(CREATE_LINK aclang ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/aclang++ SYMBOLIC)

@@ -1,0 +1,121 @@
+#include "Config.h"
+#include "driver/Pipeline.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Allocator.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/Path.h>
+#include <llvm/Support/PrettyStackTrace.h>
+#include <llvm/Support/Program.h>
+
+#include <iostream>
+
+using namespace aclang;
+
+namespace {
+
+/// Our flags travel to each `-cc1` job behind this prefix.
+constexpr llvm::StringLiteral ownFlagPrefix = "-aclang:";
+
+std::vector<std::string> expandResponseFiles(std::span<const char *const> arguments) {
+  llvm::BumpPtrAllocator memory;
+  llvm::SmallVector<const char *> expanded(arguments.begin(), arguments.end());
+  if (llvm::Error error = llvm::cl::ExpansionContext(memory, llvm::cl::TokenizeGNUCommandLine)
+                              .expandResponseFiles(expanded))
+    throw ir::UserError({}, llvm::toString(std::move(error)));
+  return {expanded.begin(), expanded.end()};
+}
+
+/// Runs a job of Clang's driver: `-cc1` here, and the assembler in Clang itself.
+int runJob(const std::vector<std::string> &arguments) {
+  if (arguments.front() != "-cc1") {
+    std::vector<llvm::StringRef> command = {config::clang};
+    llvm::append_range(command, arguments);
+    return llvm::sys::ExecuteAndWait(config::clang, command) == 0 ? 0 : 1;
+  }
+  std::vector<std::string> own;
+  std::vector<const char *> rest;
+  for (llvm::StringRef argument : llvm::drop_begin(arguments)) {
+    if (argument.consume_front(ownFlagPrefix))
+      own.push_back(argument.str());
+    else
+      rest.push_back(argument.data());
+  }
+  driver::Options options = driver::parseCommandLine(own).options;
+  ir::Diagnostics diagnostics(std::cerr, options.remarks);
+  return frontend::compileFile(rest, {options.offloads, options.emit.has_value(), &diagnostics,
+                                      [&](frontend::DeviceSource source) {
+                                        return driver::compileDeviceCode(std::move(source), options,
+                                                                         diagnostics);
+                                      }});
+}
+
+/// Drivers bring an LLVM of their own, which cannot share a process with ours.
+int listDevices(const std::string &libraries) {
+  std::string helper = libraries + "/aclang-list-devices";
+  std::string failure;
+  int status = llvm::sys::ExecuteAndWait(helper, {helper}, std::nullopt, {}, 0, 0, &failure);
+  if (status < 0)
+    throw ir::UserError({}, concat("cannot list the devices: ", failure));
+  return status;
+}
+
+std::vector<std::string> clangArguments(const driver::CommandLine &line, bool isCxx) {
+  std::vector<std::string> arguments = {isCxx ? "--driver-mode=g++" : "--driver-mode=gcc",
+                                        "--start-no-unused-arguments", "-D__ACLANG__=1"};
+  // Clang is told of the target behind its driver's back, so that it only generates host code.
+  if (line.options.offloads)
+    arguments.insert(arguments.end(), {"-fopenmp", "-Xclang", "-fopenmp-targets=spirv64"});
+  for (const std::string &flag : line.own)
+    arguments.insert(arguments.end(), {"-Xclang", ownFlagPrefix.str() + flag});
+  arguments.emplace_back("--end-no-unused-arguments");
+  if (line.options.emit)
+    arguments.insert(arguments.end(), {"-fsyntax-only", "-Wno-unused-command-line-argument"});
+  llvm::append_range(arguments, line.clang);
+  return arguments;
+}
+
+int run(std::span<const char *const> argv) {
+  std::vector<std::string> arguments = expandResponseFiles(argv.subspan(1));
+  if (!arguments.empty() && arguments.front().starts_with("-cc1"))
+    return runJob(arguments);
+
+  driver::CommandLine line = driver::parseCommandLine(arguments);
+  std::string self = llvm::sys::fs::getMainExecutable(argv[0], reinterpret_cast<void *>(&run));
+  std::string libraries =
+      llvm::sys::path::parent_path(llvm::sys::path::parent_path(self)).str() + "/lib";
+  std::string runtime = libraries + "/liboclrt.so";
+  if (line.options.listsDevices)
+    return listDevices(libraries);
+  if (line.options.showsVersion)
+    std::cout << "aclang version " << config::version << ", built on\n" << std::flush;
+  if (line.options.showsHelp)
+    std::cout << driver::helpText << std::flush;
+
+  // Objects may need the runtime even when this command names no target.
+  frontend::DriverSetup setup{
+      .clang = config::clang,
+      .self = self,
+      .compileInProcess =
+          [](std::span<const char *const> job) { return runJob({job.begin() + 1, job.end()}); },
+      .linkArguments = {"--push-state", line.options.offloads ? "--no-as-needed" : "--as-needed",
+                        runtime, "--as-needed", config::libomp, "--pop-state", "-rpath", libraries},
+      .needsRuntime = line.options.offloads};
+  return frontend::runDriver(clangArguments(line, llvm::StringRef(argv[0]).ends_with("++")), setup);
+}
+
+} // namespace
+
+int main(int argc, const char **argv) {
+  llvm::InitLLVM llvmSetup(argc, argv);
+  llvm::setBugReportMsg(
+      "aclang crashed. Please report this to its maintainers, with the source file.\n");
+  try {
+    return run({argv, static_cast<size_t>(argc)});
+  } catch (const std::exception &error) {
+    std::cerr << "aclang: error: " << error.what() << "\n";
+    return 1;
+  }
+}

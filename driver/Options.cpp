@@ -1,0 +1,182 @@
+#include "driver/Options.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Regex.h>
+
+namespace aclang::driver {
+
+const std::string_view helpText = R"(aclang takes every flag of clang, and these:
+
+  -fopenmp-targets=spir64   Offload OpenMP 'target' constructs. Implies -fopenmp
+  -fopt-poly=<level>        none, tile, stripmine, vectorize or all. Default: all from -O2 up
+  -tile-size=<n>[,<n>...]   Override the chosen tile sizes
+  --offload-arch=<list>     Device classes among cpu, gpu, mali, fpga, phi. Default: cpu,gpu
+  --kernel-formats=<list>   Forms to embed among source, spirv, spir. Default: all three
+  --emit=<kind>             Write opencl, spirv, spir or ir to the -o file, and link nothing
+  -Minfo, -Rpass=offload, -Rpass-missed=offload
+                            Say what was done to each loop, and what stood in the way
+  -rtl-mode=<mode>          The program's default for ACLANG_LOG: none, verbose, profile or all
+  --list-devices            Print the OpenCL devices that programs will find
+
+)";
+
+namespace {
+
+using Names = std::vector<std::string_view>;
+
+[[noreturn]] void fail(const std::string &message) { throw ir::UserError({}, message); }
+
+template <class Choice, class List>
+Choice choose(llvm::StringRef flag, llvm::StringRef value, const List &valid) {
+  auto found = std::ranges::find(valid, std::string_view(value));
+  if (found == valid.end())
+    fail(concat("'", value.str(), "' is not understood in '", flag.str(),
+                "'; the valid values are: ",
+                llvm::join(std::vector<std::string>(valid.begin(), valid.end()), ", ")));
+  return static_cast<Choice>(found - valid.begin());
+}
+
+/// Clang's flags whose value is the next argument, and so is not a flag itself.
+bool takesNextArgument(llvm::StringRef flag) {
+  return flag.starts_with("-X") ||
+         llvm::is_contained({"-o", "-x", "-I", "-D", "-U", "-L", "-l", "-MF", "-MT", "-MQ",
+                             "-include", "-isystem", "-mllvm"},
+                            flag);
+}
+
+class Parser {
+public:
+  CommandLine run(const std::vector<std::string> &arguments) {
+    bool isValue = false;
+    for (const std::string &argument : arguments) {
+      if (!isValue && parseOwn(argument)) {
+        result.own.push_back(argument);
+        continue;
+      }
+      bool isOpenMP = !isValue && (argument == "-fiopenmp" || argument == "-qopenmp");
+      result.clang.push_back(isOpenMP ? "-fopenmp" : argument);
+      if (!isValue)
+        observe(result.clang.back());
+      isValue = !isValue && takesNextArgument(argument);
+    }
+    if (options.emit)
+      takeOutput();
+    // As in Clang, naming an architecture beside -fopenmp asks for offloading.
+    if (!options.offloads && (options.emit || (hasOpenMP && !classesGiven.empty()))) {
+      options.offloads = true;
+      result.own.emplace_back("-fopenmp-targets=spir64");
+    }
+    if (options.offloads && usesOtherRuntime)
+      fail("offloading needs LLVM's OpenMP runtime; pass plain -fopenmp");
+    if (!classesGiven.empty())
+      options.classes = classesGiven;
+    return std::move(result);
+  }
+
+private:
+  void takeOutput() {
+    std::vector<std::string> &rest = result.clang;
+    auto flag = std::ranges::find_if(
+        rest, [](const std::string &argument) { return argument.starts_with("-o"); });
+    if (flag == rest.end() || (*flag == "-o" && flag + 1 == rest.end()))
+      return;
+    bool isSeparate = *flag == "-o";
+    options.output = isSeparate ? flag[1] : flag->substr(2);
+    result.own.push_back("-o" + options.output);
+    rest.erase(flag, flag + (isSeparate ? 2 : 1));
+  }
+
+  /// Takes note of a flag that goes to Clang as well.
+  void observe(llvm::StringRef flag) {
+    hasOpenMP |= flag == "-fopenmp" || flag.starts_with("-fopenmp=");
+    usesOtherRuntime |= flag == "-fopenmp=libgomp";
+    options.showsVersion |= flag == "--version";
+    options.showsHelp |= flag == "--help" || flag == "-help";
+    auto [name, pattern] = flag.split('=');
+    bool *shown = name == "-Rpass" ? &options.remarks.done : &options.remarks.missed;
+    if ((name == "-Rpass" || name == "-Rpass-missed") && llvm::Regex(pattern).match("offload")) {
+      *shown = true;
+      result.own.push_back(flag.str());
+    }
+  }
+
+  void parseTargets(llvm::StringRef flag, llvm::StringRef list) {
+    for (llvm::StringRef triple : llvm::split(list, ',')) {
+      llvm::StringRef architecture = triple.split('-').first;
+      if (!llvm::is_contained({"spir64", "spirv64", "opencl"}, architecture))
+        fail(concat("aclang cannot offload to '", triple.str(), "' in '", flag.str(),
+                    "'; use -fopenmp-targets=spir64, which runs on any OpenCL device"));
+    }
+    options.offloads = true;
+  }
+
+  void parseClasses(llvm::StringRef flag, llvm::StringRef list) {
+    Names names;
+    for (const targets::Target &target : targets::allTargets())
+      names.push_back(target.name);
+    for (llvm::StringRef name : llvm::split(list, ','))
+      if (const auto *target = &targets::allTargets()[choose<size_t>(flag, name, names)];
+          !llvm::is_contained(classesGiven, target))
+        classesGiven.push_back(target);
+  }
+
+  void parseTileSizes(llvm::StringRef flag, llvm::StringRef list) {
+    constexpr int64_t largest = 1 << 20;
+    options.tileSizes.clear();
+    for (llvm::StringRef text : llvm::split(list, ','))
+      if (int64_t &size = options.tileSizes.emplace_back();
+          text.getAsInteger(10, size) || size < 1 || size > largest)
+        fail(concat("'", flag.str(), "' needs whole numbers from 1 to ", largest,
+                    ", separated by commas"));
+  }
+
+  bool parseOwn(llvm::StringRef flag) {
+    auto [name, value] = flag.split('=');
+    if (llvm::is_contained({"-fopenacc", "-acc", "-fhmpp", "-fmic-offload", "-fscop",
+                            "-fauto-offload", "-foffload-check", "--print-cuda-flags"},
+                           name) ||
+        (name == "--emit" && llvm::is_contained({"cuda", "mic", "openmp"}, value)))
+      fail(concat("'", flag.str(), "' is not supported by this version"));
+
+    if (llvm::is_contained({"-fopenmp-targets", "--offload-targets", "-omptargets"}, name)) {
+      parseTargets(flag, value);
+    } else if (name == "-fopt-poly" || name == "-opt-poly") {
+      options.polyLevel = choose<polyhedral::Level>(
+          flag, value, Names{"none", "tile", "stripmine", "vectorize", "all"});
+    } else if (name == "-tile-size") {
+      parseTileSizes(flag, value);
+    } else if (name == "--offload-arch") {
+      parseClasses(flag, value);
+    } else if (name == "--kernel-formats") {
+      options.formats.clear();
+      for (llvm::StringRef format : llvm::split(value, ','))
+        options.formats.insert(choose<image::Format>(flag, format, image::formatNames));
+    } else if (name == "-rtl-mode") {
+      options.defaultLog = choose<image::LogMode>(flag, value, image::logModeNames);
+    } else if (name == "--emit") {
+      options.emit = choose<Emit>(flag, value, Names{"opencl", "spirv", "spir", "ir"});
+    } else if (name == "-Minfo") {
+      options.remarks = {true, true};
+    } else if (flag == "--list-devices") {
+      options.listsDevices = true;
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  CommandLine result;
+  Options &options = result.options;
+  std::vector<const targets::Target *> classesGiven;
+  bool hasOpenMP = false;
+  bool usesOtherRuntime = false;
+};
+
+} // namespace
+
+CommandLine parseCommandLine(const std::vector<std::string> &arguments) {
+  return Parser().run(arguments);
+}
+
+} // namespace aclang::driver

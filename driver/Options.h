@@ -1,0 +1,43 @@
+#pragma once
+
+#include "image/Image.h"
+#include "polyhedral/Optimize.h"
+
+namespace aclang::driver {
+
+enum class Emit : uint8_t { OpenCL, SpirV, Spir, IR };
+
+/// What aclang's own flags ask for.
+struct Options {
+  bool offloads = false;
+  /// Unless given, it follows from -O.
+  std::optional<polyhedral::Level> polyLevel;
+  std::vector<int64_t> tileSizes;
+  std::vector<const targets::Target *> classes = {targets::findTarget("cpu"),
+                                                  targets::findTarget("gpu")};
+  std::set<image::Format> formats = {image::Format::Source, image::Format::SpirV,
+                                     image::Format::Spir};
+  image::LogMode defaultLog = image::LogMode::None;
+  ir::Diagnostics::Shown remarks;
+  std::optional<Emit> emit;
+  /// Where `emit` goes.
+  std::string output = "-";
+  bool listsDevices = false;
+  bool showsVersion = false;
+  bool showsHelp = false;
+};
+
+struct CommandLine {
+  Options options;
+  /// The flags that `options` came from. Parsing them again gives the same options.
+  std::vector<std::string> own;
+  /// Everything else, for Clang.
+  std::vector<std::string> clang;
+};
+
+/// Throws UserError for a flag of ours with a bad value, or one that this version does not support.
+CommandLine parseCommandLine(const std::vector<std::string> &arguments);
+
+extern const std::string_view helpText;
+
+} // namespace aclang::driver

@@ -1,0 +1,152 @@
+#include "polyhedral/Optimize.h"
+
+#include "ir/Build.h"
+#include "ir/Walk.h"
+#include "polyhedral/emit/Kernels.h"
+#include "polyhedral/vector/KeepInRegisters.h"
+#include "polyhedral/vector/Vectorize.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace aclang::polyhedral {
+using namespace ir;
+
+namespace {
+
+struct Kernel {
+  Group group;
+  std::optional<Contraction> contraction;
+  PointOrder order;
+};
+
+std::vector<Kernel> schedule(const Model &model, Level level) {
+  std::vector<size_t> all(model.scop.statements.size());
+  std::iota(all.begin(), all.end(), 0);
+  bool seeksContractions = level == Level::All && mayHoldContraction(model.scop);
+  std::vector<Kernel> kernels;
+  for (Group &group : seeksContractions ? splitAroundContractions(model)
+                                        : std::vector{groupTogether(model, all)}) {
+    if (group.axes.empty())
+      throw NotModelled("its iterations cannot be shown to be independent");
+    kernels.push_back({group, seeksContractions ? findContraction(model, group) : std::nullopt,
+                       choosePointOrder(model, group)});
+  }
+  return kernels;
+}
+
+std::string describe(const Scop &scop, const Kernel &kernel, unsigned lanes, Level level) {
+  auto nameOf = [&](size_t loop) { return concat("'", scop.loops[loop].counter->name, "'"); };
+  auto axisName = [&](size_t axis) { return nameOf(kernel.group.axes[axis].begin()->second); };
+  std::string text = "tiled over ";
+  for (size_t axis = 0; axis < kernel.group.axes.size(); ++axis)
+    text += (axis == 0 ? "" : ", ") + axisName(axis);
+  if (kernel.contraction)
+    return concat(text, "; contraction over ", nameOf(kernel.contraction->sumLoops.front()),
+                  ", with packed operands and register blocks");
+  const PointOrder &order = kernel.order;
+  if (order.kind == PointOrder::Kind::AxisInnermost)
+    text += concat("; ", axisName(order.fastAxis), " moved innermost");
+  if (lanes > 0)
+    text += concat(level == Level::Stripmine ? "; strip-mined along " : "; vectorized along ",
+                   order.laneLoops.empty() ? axisName(order.fastAxis)
+                                           : nameOf(order.laneLoops.front()));
+  return text;
+}
+
+class Optimizer {
+public:
+  Optimizer(const Stmt &stmt, const targets::Target &target, const Options &options)
+      : stmt(stmt), target(target), options(options), scop(extractScop(prepareNest(stmt))),
+        guard{scop.setup}, ranges(scop, guard.setup), model(isl, scop) {}
+
+  std::optional<Guard> run(Diagnostics &diagnostics) {
+    // A sequential loop is taken over only to bring the sum of a contraction inside.
+    bool needsContraction = !stmt.is<Workshare>();
+    if (needsContraction && (options.level != Level::All || !mayHoldContraction(scop)))
+      return std::nullopt;
+    std::vector<Shape> shapes = recoverShapes(scop, true);
+    if (isConstant(rowsStayApart(shapes, scop, ranges), 0))
+      shapes = recoverShapes(scop, false);
+    guard.condition =
+        both(rowsStayApart(shapes, scop, ranges), assumptionsHold(scop, ranges, guard.setup));
+    if (isConstant(guard.condition, 0))
+      throw NotModelled("its subscripts wrap around");
+    model.analyzeDependences(shapes);
+    std::vector<Kernel> kernels = schedule(model, options.level);
+    if (needsContraction &&
+        std::ranges::none_of(kernels, [](const Kernel &k) { return k.contraction.has_value(); }))
+      return std::nullopt;
+
+    // Without vectors the variants would all be alike.
+    size_t variants = options.level == Level::Tile ? 1 : target.vectorUnits.size();
+    std::vector<std::string> remarks;
+    for (size_t i = variants; i-- > 0;) {
+      const targets::VectorUnit &unit = target.vectorUnits[i];
+      remarks.clear();
+      Block code = emit(kernels, unit, remarks);
+      guard.fast = guard.fast.empty() ? std::move(code)
+                                      : Block{If{le(int64(unit.bytes), query(Op::VectorBytes)),
+                                                 std::move(code), std::move(guard.fast)}};
+    }
+    for (const std::string &remark : remarks)
+      diagnostics.done(stmt.location, concat("for ", target.name, ": ", remark));
+    return std::move(guard);
+  }
+
+private:
+  Block emit(const std::vector<Kernel> &kernels, const targets::VectorUnit &unit,
+             std::vector<std::string> &remarks) const {
+    KernelContext context{
+        model, ranges,  target,
+        unit,  options, options.level == Level::Tile ? "tuned" : concat("v", unit.bytes)};
+    Block plan;
+    for (const Kernel &kernel : kernels) {
+      Block code = kernel.contraction
+                       ? emitContractionKernel(context, kernel.group, *kernel.contraction)
+                       : emitTiledKernel(context, kernel.group, kernel.order);
+      unsigned lanes = 0;
+      for (Stmt &step : code)
+        if (auto *launch = step.as<Launch>()) {
+          keepInRegisters(launch->body);
+          if (options.level > Level::Tile)
+            lanes = std::max(
+                lanes, vectorizeLoops(launch->body, unit.bytes, options.level > Level::Stripmine));
+        }
+      remarks.push_back(describe(scop, kernel, lanes, options.level));
+      append(plan, cloneWithFreshVariables(code));
+    }
+    return plan;
+  }
+
+  const Stmt &stmt;
+  const targets::Target &target;
+  const Options &options;
+  Scop scop;
+  Guard guard;
+  Ranges ranges;
+  IslContext isl;
+  Model model;
+};
+
+} // namespace
+
+std::optional<Guard> optimize(const Stmt &stmt, const targets::Target &target,
+                              const Options &options, Diagnostics &diagnostics) {
+  if (options.level == Level::None || target.vectorUnits.empty())
+    return std::nullopt;
+  std::string reason;
+  try {
+    return Optimizer(stmt, target, options).run(diagnostics);
+  } catch (const NotModelled &obstacle) {
+    reason = obstacle.reason;
+  } catch (const isl::exception &failure) {
+    reason = concat("isl gave up on it (", failure.what(), ")");
+  }
+  if (stmt.is<Workshare>())
+    diagnostics.missed(stmt.location,
+                       "the loop runs in parallel, but is not tiled or vectorized: " + reason);
+  return std::nullopt;
+}
+
+} // namespace aclang::polyhedral

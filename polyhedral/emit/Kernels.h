@@ -1,0 +1,42 @@
+#pragma once
+
+#include "polyhedral/Optimize.h"
+#include "polyhedral/model/Guards.h"
+#include "polyhedral/schedule/Contraction.h"
+#include "polyhedral/schedule/PointOrder.h"
+
+/// Each function returns plan code that launches one group. The kernels are scalar, with the loops
+/// that should become vectors marked.
+namespace aclang::polyhedral {
+
+struct KernelContext {
+  const Model &model;
+  const Ranges &ranges;
+  const targets::Target &target;
+  const targets::VectorUnit &unit;
+  const Options &options;
+  std::string variant;
+
+  /// What -tile-size says about a dimension, if anything.
+  std::optional<int64_t> givenTileSize(size_t dimension) const {
+    if (options.tileSizes.empty())
+      return std::nullopt;
+    return options.tileSizes[std::min(dimension, options.tileSizes.size() - 1)];
+  }
+};
+
+ir::Block emitTiledKernel(const KernelContext &context, const Group &group,
+                          const PointOrder &order);
+
+///   for tiles of (i, j), one to a task:
+///     run what precedes the contraction, on a copy of the tile's sums
+///     for blocks of k:
+///       pack both operands into panels, in the order in which they will be read
+///       for register blocks: load the sums, add a panel times a panel, store the sums
+///     run what follows it
+///
+/// Each sum still takes its terms in the program's order.
+ir::Block emitContractionKernel(const KernelContext &context, const Group &group,
+                                const Contraction &contraction);
+
+} // namespace aclang::polyhedral

@@ -1,0 +1,165 @@
+#include "polyhedral/model/Guards.h"
+
+#include "ir/Build.h"
+#include "ir/Loops.h"
+#include "ir/analysis/Effects.h"
+
+#include <algorithm>
+
+namespace aclang::polyhedral {
+using namespace ir;
+
+namespace {
+
+/// The bytes that a nest reaches through one pointer.
+struct Footprint {
+  Var base;
+  bool isWritten = false;
+  bool isBounded = true;
+  std::vector<Polynomial> firstBytes;
+  std::vector<Polynomial> lastBytes;
+  Interval addresses;
+};
+
+std::vector<Footprint> footprintsOf(const std::vector<const Access *> &accesses, const Scop &scop) {
+  std::vector<Footprint> footprints;
+  for (const Access *access : accesses) {
+    auto footprint = std::ranges::find(footprints, access->base, &Footprint::base);
+    if (footprint == footprints.end())
+      footprint = footprints.insert(footprints.end(), {access->base});
+    footprint->isWritten |= access->writes;
+    footprint->isBounded &= scop.isLinear(access->offset);
+    footprint->firstBytes.push_back(access->offset);
+    footprint->lastBytes.push_back(access->offset +
+                                   static_cast<int64_t>(access->place->type.size() - 1));
+  }
+  return footprints;
+}
+
+Expr noOverlap(const Scop &scop, const Ranges &ranges, Block &setup) {
+  std::vector<const Access *> inNest;
+  for (const Statement &statement : scop.statements)
+    for (const Access &access : statement.accesses)
+      if (!access.isLocal)
+        inNest.push_back(&access);
+  std::vector<Footprint> all = footprintsOf(inNest, scop);
+  // Apart from the rest, since they may lie in a struct whose other members are written.
+  for (const Access &access : scop.setupReads)
+    all.push_back(footprintsOf({&access}, scop).front());
+
+  auto addressesOf = [&](Footprint &footprint) {
+    if (!footprint.addresses.low) {
+      Expr start = toInt64(use(footprint.base));
+      const std::string &name = footprint.base->name;
+      footprint.addresses = {
+          let(setup, name + "_low", add(start, ranges.hull(footprint.firstBytes).low)),
+          let(setup, name + "_high", add(start, ranges.hull(footprint.lastBytes).high))};
+    }
+    return footprint.addresses;
+  };
+  Expr holds = boolean(true);
+  for (auto a = all.begin(); a != all.end(); ++a)
+    for (auto b = a + 1; b != all.end(); ++b) {
+      if (!a->isWritten && !b->isWritten)
+        continue;
+      Expr apart = negation(sameAllocation(use(a->base), use(b->base)));
+      if (a->isBounded && b->isBounded) {
+        Interval first = addressesOf(*a);
+        Interval second = addressesOf(*b);
+        apart = either(apart, either(lt(first.high, second.low), lt(second.high, first.low)));
+      }
+      holds = both(holds, apart);
+    }
+  return holds;
+}
+
+Expr noWrapping(const Scop &scop, const Ranges &ranges) {
+  // 64-bit values keep well clear of the ends, so that sums of them cannot overflow either.
+  constexpr unsigned mostBits = 48;
+  Expr holds = boolean(true);
+  for (auto it = scop.assumptions.begin(); it != scop.assumptions.end(); ++it) {
+    const auto &[value, type] = *it;
+    if (std::any_of(scop.assumptions.begin(), it,
+                    [&](auto &seen) { return seen.value == it->value && seen.type == it->type; }))
+      continue;
+    int64_t limit = int64_t{1} << std::min(type.bits() - (type.isSigned() ? 1 : 0), mostBits);
+    Interval range = ranges.of(value);
+    holds = both(holds, both(le(int64(type.isSigned() ? -limit : 0), range.low),
+                             lt(range.high, int64(limit))));
+  }
+  return holds;
+}
+
+} // namespace
+
+Ranges::Ranges(const Scop &scop, Block &setup) : scop(scop) {
+  for (const Loop &loop : scop.loops) {
+    Interval range;
+    for (const Polynomial &bound : loop.lower)
+      range.low = range.low ? maximum(range.low, of(bound).low) : of(bound).low;
+    for (const Polynomial &bound : loop.upper)
+      range.high = range.high ? minimum(range.high, of(bound - 1).high) : of(bound - 1).high;
+    counters[loop.atom] = {let(setup, loop.counter->name + "_min", range.low),
+                           let(setup, loop.counter->name + "_max", range.high)};
+  }
+}
+
+Interval Ranges::of(const Polynomial &polynomial) const {
+  Polynomial fixed = polynomial;
+  Interval sum = {int64(0), int64(0)};
+  for (const auto &[atom, counter] : counters) {
+    Polynomial coefficient = polynomial.coefficientOf(atom);
+    fixed = fixed - coefficient * Polynomial::of(atom);
+    Expr atLow = mul(counter.low, scop.toExpr(coefficient));
+    Expr atHigh = mul(counter.high, scop.toExpr(coefficient));
+    Interval term = {minimum(atLow, atHigh), maximum(atLow, atHigh)};
+    if (coefficient.isConstant())
+      term = coefficient.constantTerm() > 0 ? Interval{atLow, atHigh} : Interval{atHigh, atLow};
+    sum = {add(sum.low, term.low), add(sum.high, term.high)};
+  }
+  return {add(sum.low, scop.toExpr(fixed)), add(sum.high, scop.toExpr(fixed))};
+}
+
+Interval Ranges::hull(const std::vector<Polynomial> &polynomials) const {
+  Interval result;
+  for (auto it = polynomials.begin(); it != polynomials.end(); ++it) {
+    // Of those that differ by a constant, only the two extremes matter.
+    bool isLowest = true;
+    bool isHighest = true;
+    for (auto other = polynomials.begin(); other != polynomials.end(); ++other)
+      if (Polynomial above = *other - *it; other != it && above.isConstant()) {
+        bool isRepeat = above.isZero() && other < it;
+        isLowest &= above.constantTerm() >= 0 && !isRepeat;
+        isHighest &= above.constantTerm() <= 0 && !isRepeat;
+      }
+    if (isLowest)
+      result.low = result.low ? minimum(result.low, of(*it).low) : of(*it).low;
+    if (isHighest)
+      result.high = result.high ? maximum(result.high, of(*it).high) : of(*it).high;
+  }
+  return result;
+}
+
+Expr rowsStayApart(const std::vector<Shape> &shapes, const Scop &scop, const Ranges &ranges) {
+  Expr holds = boolean(true);
+  for (const Shape &shape : shapes) {
+    Expr span = int64(0);
+    for (size_t dimension = shape.strides.size() - 1; dimension > 0; --dimension) {
+      std::vector<Polynomial> subscripts;
+      subscripts.reserve(shape.subscripts.size());
+      for (const auto &[access, all] : shape.subscripts)
+        subscripts.push_back(all[dimension]);
+      Interval range = ranges.hull(subscripts);
+      span = add(span, mul(maximum(sub(range.high, range.low), int64(0)),
+                           scop.toExpr(shape.strides[dimension])));
+      holds = both(holds, lt(span, scop.toExpr(shape.strides[dimension - 1])));
+    }
+  }
+  return holds;
+}
+
+Expr assumptionsHold(const Scop &scop, const Ranges &ranges, Block &setup) {
+  return both(noWrapping(scop, ranges), noOverlap(scop, ranges, setup));
+}
+
+} // namespace aclang::polyhedral

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "polyhedral/model/Subscripts.h"
+
+namespace aclang::polyhedral {
+
+/// Both ends belong to it. They are 64-bit plan expressions.
+struct Interval {
+  ir::Expr low;
+  ir::Expr high;
+};
+
+/// Bounds on what a nest's counters and subscripts can reach. They are safe for every statement
+/// that runs; those of an empty loop mean nothing, and can only widen a hull.
+class Ranges {
+public:
+  /// Appends the declarations that it needs to `setup`.
+  Ranges(const Scop &scop, ir::Block &setup);
+
+  const Interval &ofLoop(size_t loop) const { return counters.at(scop.loops[loop].atom); }
+  /// The polynomials must be linear.
+  Interval of(const Polynomial &polynomial) const;
+  Interval hull(const std::vector<Polynomial> &polynomials) const;
+
+private:
+  const Scop &scop;
+  std::map<Atom, Interval> counters;
+};
+
+/// Whether the rows of each shape stay apart.
+ir::Expr rowsStayApart(const std::vector<Shape> &shapes, const Scop &scop, const Ranges &ranges);
+
+/// Whether nothing wraps, and no written array overlaps another array.
+ir::Expr assumptionsHold(const Scop &scop, const Ranges &ranges, ir::Block &setup);
+
+} // namespace aclang::polyhedral

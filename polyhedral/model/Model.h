@@ -1,0 +1,56 @@
+#pragma once
+
+#include "polyhedral/model/Subscripts.h"
+
+#include <isl/cpp.h>
+
+namespace aclang::polyhedral {
+
+/// An isl context with a limit on its work. Past the limit, isl throws isl::exception.
+class IslContext {
+public:
+  IslContext();
+  isl::ctx get() const { return context.get(); }
+
+private:
+  std::unique_ptr<isl_ctx, void (*)(isl_ctx *)> context;
+};
+
+/// A scop's instances and dependences, in isl. Statement n is called `Sn`, and its dimensions are
+/// the counters of its loops.
+class Model {
+public:
+  Model(const IslContext &context, const Scop &scop) : scop(scop), context(context.get()) {}
+
+  /// `[parameters, extra] -> { body }`
+  template <class Object>
+  Object parse(const std::string &body, const std::vector<std::string> &extra = {}) const {
+    return Object(context, concat(parameters(extra), " -> { ", body, " }"));
+  }
+  std::string tuple(size_t statement) const;
+  /// The constraints on a statement's instances.
+  std::string constraints(size_t statement) const;
+  std::string counterName(size_t loop) const { return concat("a", scop.loops[loop].atom); }
+
+  /// Finds every pair of instances that touch one element, where one writes it.
+  void analyzeDependences(const std::vector<Shape> &shapes);
+  /// Whether an instance of `to` must run after one of `from`.
+  bool depends(size_t from, size_t to) const { return dependences.contains({from, to}); }
+  /// Whether all dependences between the two, in both directions, join instances in which the
+  /// counters at these depths are equal.
+  bool keepsEqual(size_t a, size_t depthInA, size_t b, size_t depthInB) const;
+  /// Whether a dependence joins two iterations of one run of this loop.
+  bool carriesDependence(size_t loop) const;
+
+  const Scop &scop;
+
+private:
+  std::string parameters(const std::vector<std::string> &extra) const;
+  isl::union_map accesses(size_t statement, bool writes, const std::vector<Shape> &shapes) const;
+  isl::map programOrder(size_t statement) const;
+
+  isl::ctx context;
+  std::map<std::pair<size_t, size_t>, isl::map> dependences;
+};
+
+} // namespace aclang::polyhedral

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "ir/Stmt.h"
+
+namespace aclang::polyhedral {
+
+/// A loop nest as a sequential program, rewritten so that its subscripts can be read.
+///
+/// The rewriting assumes that different pointers reach different data. Guards check that later.
+struct Nest {
+  /// One For.
+  ir::Block body;
+  /// Scalar reductions over the whole nest. Each task may have a partial result of its own.
+  std::vector<ir::Reduction> reductions;
+  /// Plan code that declares the invariant integers and pointers which the nest used to load.
+  ir::Block setup;
+};
+
+/// `stmt` is a Workshare, or a plan's For with workshares inside. Throws NotModelled.
+Nest prepareNest(const ir::Stmt &stmt);
+
+} // namespace aclang::polyhedral

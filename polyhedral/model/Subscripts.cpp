@@ -1,0 +1,142 @@
+#include "polyhedral/model/Subscripts.h"
+
+#include "ir/analysis/Effects.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace aclang::polyhedral {
+namespace {
+
+class ShapeFinder {
+public:
+  ShapeFinder(const Scop &scop, bool splitsAtConstants)
+      : scop(scop), splitsAtConstants(splitsAtConstants) {}
+
+  Shape run(const ir::Var &base) {
+    std::vector<const Access *> accesses;
+    int64_t unit = 0;
+    for (const Statement &statement : scop.statements)
+      for (const Access &access : statement.accesses)
+        if (access.base == base) {
+          if (!scop.isLinear(access.offset) || mayOverlapOthers(access.place))
+            refuse(base);
+          accesses.push_back(&access);
+          unit = std::gcd(unit, access.offset.content());
+        }
+    unit = std::max<int64_t>(unit, 1);
+
+    Shape shape{base};
+    for (const Access *access : accesses)
+      if (auto strides = stridesOf(access->offset.dividedBy(unit));
+          strides.size() > shape.strides.size())
+        shape.strides = strides;
+    for (Polynomial &stride : shape.strides)
+      for (const Access *access : accesses)
+        shrinkToFit(stride, access->offset.dividedBy(unit));
+    for (const Access *access : accesses) {
+      Polynomial rest = access->offset.dividedBy(unit);
+      std::vector<Polynomial> subscripts;
+      subscripts.reserve(shape.strides.size() + 1);
+      for (const Polynomial &stride : shape.strides)
+        subscripts.push_back(takeMultiples(rest, stride));
+      subscripts.push_back(rest);
+      if (!std::ranges::all_of(subscripts, [&](const Polynomial &s) { return scop.isAffine(s); }))
+        refuse(base);
+      shape.subscripts.emplace_back(access, std::move(subscripts));
+    }
+    shape.strides.emplace_back(1);
+    return shape;
+  }
+
+private:
+  [[noreturn]] static void refuse(const ir::Var &base) {
+    throw NotModelled(concat("it writes '", base->name, "', whose subscripts are not affine"));
+  }
+
+  /// Otherwise, accesses at different offsets share no byte.
+  static bool mayOverlapOthers(ir::Expr place) {
+    if (!place->type.isScalar())
+      return true;
+    for (; place->isPlace() && !place->variable; place = ir::Expr(place->operands[0]))
+      if (place->is(ir::Op::Member) && place->operands[0]->type.record().isUnion)
+        return true;
+    return false;
+  }
+
+  /// A value at a typical point, for guesses that the guard then checks.
+  double typical(const Polynomial &polynomial) const {
+    return polynomial.evaluate(
+        [&](Atom atom) { return scop.roles[atom] == Scop::Role::Counter ? 100.0 : 1e6; });
+  }
+
+  std::vector<Polynomial> stridesOf(const Polynomial &offset) const {
+    std::vector<Polynomial> strides;
+    for (const Loop &loop : scop.loops) {
+      Polynomial stride = offset.coefficientOf(loop.atom);
+      stride = typical(stride) < 0 ? stride * -1 : stride;
+      bool counts = !stride.isConstant() || (splitsAtConstants && stride.constantTerm() > 1);
+      if (counts && std::ranges::find(strides, stride) == strides.end())
+        strides.push_back(stride);
+    }
+    std::ranges::sort(strides, std::greater(),
+                      [&](const Polynomial &stride) { return typical(stride); });
+    return strides;
+  }
+
+  /// With both `2 * n * i` and `n * i` about, the stride is `n`. So it is with `2 * n * i + n`.
+  static void shrinkToFit(Polynomial &stride, const Polynomial &offset) {
+    if (stride.isConstant())
+      return;
+    const Polynomial::Monomial leading = leadingTerm(stride).first;
+    int64_t factor = stride.content();
+    int64_t common = factor;
+    for (const auto &[monomial, coefficient] : offset.terms())
+      if (std::ranges::includes(monomial, leading))
+        common = std::gcd(common, coefficient);
+    stride = stride.dividedBy(factor / common);
+  }
+
+  static std::pair<Polynomial::Monomial, int64_t> leadingTerm(const Polynomial &polynomial) {
+    return *std::ranges::max_element(polynomial.terms(), {},
+                                     [](const auto &term) { return term.first.size(); });
+  }
+
+  /// Returns how many strides the offset holds, and leaves the rest in it.
+  Polynomial takeMultiples(Polynomial &offset, const Polynomial &stride) const {
+    auto [leading, factor] = leadingTerm(stride);
+    Polynomial quotient;
+    for (const auto &[monomial, coefficient] : offset.terms()) {
+      Polynomial::Monomial rest;
+      std::ranges::set_difference(monomial, leading, std::back_inserter(rest));
+      if (std::ranges::includes(monomial, leading) && rest.size() <= 1)
+        quotient = quotient + Polynomial(rest, std::llround(static_cast<double>(coefficient) /
+                                                            static_cast<double>(factor)));
+    }
+    // In `i * n + (n - 1 - j)`, the lone `n` belongs to the column.
+    if (typical(offset - quotient * stride) < 0)
+      quotient = quotient - 1;
+    offset = offset - quotient * stride;
+    return quotient;
+  }
+
+  const Scop &scop;
+  bool splitsAtConstants;
+};
+
+} // namespace
+
+std::vector<Shape> recoverShapes(const Scop &scop, bool splitsAtConstants) {
+  ir::VarSet written;
+  for (const Statement &statement : scop.statements)
+    for (const Access &access : statement.accesses)
+      if (access.writes && !access.isLocal)
+        written.insert(access.base);
+  std::vector<Shape> shapes;
+  for (const ir::Var &base : written)
+    shapes.push_back(ShapeFinder(scop, splitsAtConstants).run(base));
+  return shapes;
+}
+
+} // namespace aclang::polyhedral
