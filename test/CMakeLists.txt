@@ -1,0 +1,28 @@
+find_package(GTest REQUIRED)
+file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(unit-tests ${unit_sources})
+target_link_libraries(unit-tests PRIVATE aclang_driver oclrt_core GTest::gtest_main)
+target_compile_options(unit-tests PRIVATE -O0)
+set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+gtest_discover_tests(unit-tests)
+
+# Runs folders of programs/ with one form of kernel.
+function(add_lit_suite name format)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/programs/)
+  add_test(NAME ${name}
+    COMMAND ${ACLANG_LLVM_ROOT}/bin/lit --verbose -Dbuild=${PROJECT_BINARY_DIR}
+            -Dllvm=${ACLANG_LLVM_ROOT}/bin -Dformat=${format} ${ARGN})
+  set_tests_properties(${name} PROPERTIES TIMEOUT 1800)
+endfunction()
+
+set(kernel_folders openmp polyhedral polybench)
+foreach(folder IN ITEMS driver errors runtime ${kernel_folders})
+  add_lit_suite(programs.${folder} source ${folder})
+endforeach()
+add_lit_suite(programs.spir spir ${kernel_folders})
+
+set(ACLANG_SPIRV_ICD "" CACHE PATH "The OpenCL vendors folder of a runtime that takes SPIR-V")
+if(ACLANG_SPIRV_ICD)
+  add_lit_suite(programs.spirv spirv ${kernel_folders})
+  set_tests_properties(programs.spirv PROPERTIES ENVIRONMENT OCL_ICD_VENDORS=${ACLANG_SPIRV_ICD})
+endif()

@@ -1,0 +1,53 @@
+"""Tests that compile and run small programs.
+
+Parameters:
+  build   the build folder (default: build/ in the checkout)
+  llvm    the folder that holds FileCheck
+  format  the kernel form that %on-device loads: source (default), spir or spirv
+  output  where results go (default: inside the build folder)
+"""
+
+import os
+import shlex
+import sys
+from pathlib import Path
+
+import lit.formats
+
+config = globals()["config"]
+parameters = globals()["lit_config"].params
+
+programs = Path(__file__).resolve().parent
+checkout = programs.parent.parent
+support = programs.parent / "support"
+build = Path(parameters.get("build", checkout / "build"))
+kernel_format = parameters.get("format", "source")
+output = Path(parameters.get("output", build / "test" / kernel_format))
+
+config.name = f"aclang-{kernel_format}"
+config.test_format = lit.formats.ShTest()
+config.suffixes = [".c", ".cpp", ".test"]
+config.excludes = ["Inputs"]
+config.test_source_root = str(programs)
+config.test_exec_root = str(output)
+
+tools = parameters.get("llvm", "/usr/lib/llvm-22/bin")
+config.environment["PATH"] = os.pathsep.join([tools, os.environ["PATH"]])
+config.environment["XDG_CACHE_HOME"] = str(output / "cache")
+if "OCL_ICD_VENDORS" in os.environ:
+    config.environment["OCL_ICD_VENDORS"] = os.environ["OCL_ICD_VENDORS"]
+
+
+def quote(*words):
+    return shlex.join(str(word) for word in words)
+
+
+offload = ["-fopenmp-targets=spir64", "-I", support]
+config.substitutions += [
+    ("%aclangxx", quote(build / "bin" / "aclang++")),
+    ("%aclang", quote(build / "bin" / "aclang")),
+    ("%offload", quote(*offload)),
+    ("%on-device", quote(sys.executable, support / "on_device.py", kernel_format)),
+    ("%python", quote(sys.executable)),
+    ("%checkout", quote(checkout)),
+]
