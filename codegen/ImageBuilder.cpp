@@ -42,25 +42,26 @@ image::Parameter describe(const Var &parameter, const Block &body) {
   if (!parameter->type.isPointer())
     return result;
   size_t uses = 0;
-  size_t harmless = 0;
+  size_t nullTests = 0;
+  size_t loads = 0;
   walkExprs(body, [&](const Expr &expr) {
     uses += expr->variable == parameter ? 1 : 0;
-    if (expr->is(Op::Cast) && expr->type.isIntegral() && expr->operands[0]->variable == parameter)
-      harmless += expr->type.isBool() ? 1 : 0;
+    nullTests +=
+        expr->is(Op::Cast) && expr->type.isBool() && expr->operands[0]->variable == parameter ? 1
+                                                                                              : 0;
   });
-  size_t tests = harmless;
   walk(body, [&](const Stmt &stmt) {
     forEachLoad(stmt, [&](const Expr &place) {
       Expr base = basePointer(place);
-      harmless += base && base->variable == parameter ? 1 : 0;
+      loads += base && base->variable == parameter ? 1 : 0;
     });
     // These read their target too, and were counted as loads.
     if (!stmt.is<Assign, Call>())
       for (const Expr &target : targetsOf(stmt))
         result.writes |= mentions(target, parameter);
   });
-  result.reads = uses > tests;
-  result.writes |= uses > harmless;
+  result.reads = uses > nullTests;
+  result.writes |= uses > nullTests + loads;
   return result;
 }
 

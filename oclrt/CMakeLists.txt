@@ -6,7 +6,9 @@ aclang_component(oclrt_core
 
 add_library(oclrt SHARED ${entry_points})
 target_link_libraries(oclrt PRIVATE oclrt_core ${ACLANG_LIBOMP})
-target_link_options(oclrt PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+# libomp defines some of the same routines, and they call back into ours.
+target_link_options(oclrt PRIVATE LINKER:-Bsymbolic-functions
+  LINKER:--no-undefined LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
 set_target_properties(oclrt PROPERTIES SOVERSION 1)
 
 add_executable(aclang-list-devices ListDevices.cpp)

@@ -15,6 +15,7 @@ Runtime &Runtime::get() {
 }
 
 Runtime::Runtime() : environment(Settings::fromEnvironment()) {
+  opencl::configureDrivers();
   enableLog(environment.log.value_or(image::LogMode::None));
   // Objects register before the program's own constructors, so this runs after its destructors.
   (void)std::atexit([] { get().report(); });

@@ -3,6 +3,7 @@
 #include "oclrt/opencl/OpenCLBackend.h"
 
 #include <algorithm>
+#include <cstdlib>
 
 namespace aclang::oclrt::opencl {
 namespace {
@@ -66,6 +67,11 @@ bool isUsable(cl_device_id device) {
 }
 
 } // namespace
+
+void configureDrivers() {
+  // PoCL would compile each kernel a second time at its first launch, though its binary is cached.
+  setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
+}
 
 std::vector<std::unique_ptr<Backend>> discover(const std::filesystem::path &cacheDirectory,
                                                const Profile &profile) {

@@ -134,6 +134,21 @@ private:
                       : ceilDiv(longest, ceilDiv(longest, int64(blocking.depth))));
   }
 
+  /// Register blocks also update points outside the contraction, so the tile's copy of a local can
+  /// hold the sums only if nothing uses it at those points.
+  bool sumsInPlace() const {
+    const Statement &source = scop.statements[contraction.statement];
+    return contraction.accumulator.isLocal &&
+           std::ranges::all_of(group.statements, [&](size_t other) {
+             return std::ranges::all_of(group.axes,
+                                        [&](const Axis &axis) {
+                                          return axis.at(other) == axis.at(contraction.statement);
+                                        }) &&
+                    std::ranges::equal(scop.statements[other].conditions, source.conditions, {},
+                                       &Condition::text, &Condition::text);
+           });
+  }
+
   Block allocateBuffers() {
     Block code;
     auto allocate = [&](const std::string &name, const Type &type, const Expr &count) {
@@ -149,9 +164,8 @@ private:
           used.insert(access.base);
     for (const Var &local : used)
       tileCopies[local] = allocate(local->name + "_tile", local->type, area);
-    const Access &accumulator = contraction.accumulator;
-    sums = accumulator.isLocal ? tileCopies.at(accumulator.base)
-                               : allocate("sums", contraction.sum->type, area);
+    sums = sumsInPlace() ? tileCopies.at(contraction.accumulator.base)
+                         : allocate("sums", contraction.sum->type, area);
     for (Side *side : {&rows, &columns})
       for (const Contraction::Operand &operand : side->operands)
         side->buffers.push_back(allocate(operand.variable->name + "_panels", operand.value->type,
@@ -188,17 +202,19 @@ private:
 
   /// Summing in a padded copy leaves the register block with no edges and no strides to mind.
   Block copySums(bool inwards) {
-    if (contraction.accumulator.isLocal)
+    if (sumsInPlace())
       return {};
-    return tiling.scanPoints(contraction.statement, columns.axis,
-                             [&](const std::vector<Expr> &point) {
-                               Substitution counters;
-                               for (size_t axis = 0; axis < point.size(); ++axis)
-                                 counters[scop.loops[loopOf(axis)].counter] = point[axis];
-                               Expr element = substitute(contraction.accumulator.place, counters);
-                               return Block{inwards ? Assign{inTile(sums, point), element}
-                                                    : Assign{element, inTile(sums, point)}};
-                             });
+    return tiling.scanPoints(
+        contraction.statement, columns.axis, [&](const std::vector<Expr> &point) {
+          Substitution counters;
+          for (size_t axis = 0; axis < point.size(); ++axis)
+            counters[scop.loops[loopOf(axis)].counter] = point[axis];
+          const Access &accumulator = contraction.accumulator;
+          Expr element = accumulator.isLocal ? inTile(tileCopies.at(accumulator.base), point)
+                                             : substitute(accumulator.place, counters);
+          return Block{inwards ? Assign{inTile(sums, point), element}
+                               : Assign{element, inTile(sums, point)}};
+        });
   }
 
   /// A bound of a sum loop, which can depend only on parameters and batches.

@@ -75,6 +75,12 @@ private:
 
   bool standsApart() const {
     for (size_t other : group.statements) {
+      // A tile keeps one copy of a local for each point, not one for each step of the sum.
+      const Statement &neighbour = scop.statements[other];
+      for (size_t loop : group.innerLoops(scop, number))
+        if (other != number && std::ranges::count(neighbour.loops, loop) > 0 &&
+            std::ranges::any_of(neighbour.accesses, &Access::isLocal))
+          return false;
       for (const Access &access : scop.statements[other].accesses)
         if (access.writes && access.base != accumulator.base &&
             std::ranges::count(source.accesses, access.base, &Access::base) > 0)
