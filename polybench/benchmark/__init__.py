@@ -1,0 +1,1 @@
+"""Times the kernels under aclang and its peers. scripts/benchmark runs it."""

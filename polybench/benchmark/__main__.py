@@ -1,0 +1,91 @@
+"""Times the kernels under aclang and its peers, checks every result, and prints Markdown."""
+
+import argparse
+import sys
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from . import report, toolchains
+from .measure import Bench, Failure, Timing
+from .processes import BenchmarkError
+
+BUILD = toolchains.SOURCES.parent / "build"
+PEERS = {peer.name: peer for peer in toolchains.PEERS}
+
+
+def names_among(valid: Sequence[str]) -> Callable[[str], list[str]]:
+    def parse(text: str) -> list[str]:
+        names = list(dict.fromkeys(filter(None, text.split(","))))
+        for name in names:
+            if name not in valid:
+                raise argparse.ArgumentTypeError(
+                    f"'{name}' is not understood; the valid values are: {', '.join(valid)}"
+                )
+        return names
+
+    return parse
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="scripts/benchmark", description=__doc__, allow_abbrev=False
+    )
+    for flag, valid in (("--kernels", list(toolchains.KERNELS)), ("--peers", list(PEERS))):
+        parser.add_argument(
+            flag,
+            type=names_among(valid),
+            default=valid,
+            metavar="NAME,...",
+            help=f"among {', '.join(valid)} (default: all)",
+        )
+    parser.add_argument("--scale", type=float, default=1, help="multiply every size by this")
+    parser.add_argument("--repeats", type=int, default=10, help="most runs of each (default: 10)")
+    parser.add_argument(
+        "--aclang",
+        type=Path,
+        default=BUILD / "bin/aclang",
+        metavar="PATH",
+        help="use this compiler, and skip scripts/setup",
+    )
+    parser.add_argument(
+        "--output",
+        type=Path,
+        default=BUILD / "benchmark",
+        metavar="FOLDER",
+        help="where programs are built (default: build/benchmark)",
+    )
+    arguments = parser.parse_args()
+    if not 0 < arguments.scale <= 100 or arguments.repeats < 1:
+        parser.error("--scale must be above 0 and at most 100, and --repeats at least 1")
+    return arguments
+
+
+def is_success(results: report.Results) -> bool:
+    """A peer may be missing from this machine, but whatever runs must be right."""
+    return not any(
+        isinstance(outcome, Failure) and (outcome.was_built or name == "aclang")
+        for outcomes in results.values()
+        for name, outcome in outcomes.items()
+    )
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    folder = arguments.output.resolve()
+    folder.mkdir(parents=True, exist_ok=True)
+    aclang = toolchains.aclang(arguments.aclang.absolute())
+    bench = Bench(aclang, folder, arguments.scale, arguments.repeats)
+    peers = [PEERS[name] for name in arguments.peers]
+
+    results = {kernel: bench.compare(kernel, peers) for kernel in arguments.kernels}
+    ran_gemm = isinstance(results.get("gemm", {}).get("aclang"), Timing)
+    memory = bench.memory("gemm") if ran_gemm else None
+    print(*report.paragraphs(results, arguments.peers, arguments.repeats, memory), sep="\n\n")
+    return 0 if is_success(results) else 1
+
+
+if __name__ == "__main__":
+    try:
+        sys.exit(main())
+    except (BenchmarkError, OSError) as error:
+        sys.exit(f"scripts/benchmark: error: {error}")

@@ -1,0 +1,126 @@
+"""Builds, runs and checks the kernels' programs."""
+
+import json
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from . import machine
+from .processes import BenchmarkError, Finished, execute
+from .toolchains import REFERENCE, SOURCES, Toolchain
+
+
+@dataclass(frozen=True)
+class Timing:
+    """A run whose result was right."""
+
+    seconds: float
+    size: str
+    compile_seconds: float
+    runs_on: str
+    """The OpenCL device or the BLAS kernel, for the builds that have one."""
+
+
+@dataclass(frozen=True)
+class Failure:
+    was_built: bool
+    reason: str
+
+
+Outcome = Timing | Failure
+
+
+@dataclass(frozen=True)
+class Memory:
+    peak_bytes: int
+    data_bytes: int
+    empty_program_bytes: int
+
+    @property
+    def limit_bytes(self) -> float:
+        return 1.1 * (2 * self.data_bytes + self.empty_program_bytes)
+
+
+def printed_fields(run: Finished) -> dict[str, str]:
+    return dict(line.split(": ", 1) for line in run.output.splitlines() if ": " in line)
+
+
+@dataclass(frozen=True)
+class Bench:
+    aclang: Toolchain
+    folder: Path
+    scale: float
+    repeats: int
+
+    def compare(self, kernel: str, peers: list[Toolchain]) -> dict[str, Outcome]:
+        """Times the reference first, because its result serves all the other checks."""
+        expected = self.folder / f"{kernel}.expected"
+        reference = self._attempt(REFERENCE, kernel, "--no-check", "--save", str(expected))
+        if isinstance(reference, Failure):
+            raise BenchmarkError(f"{kernel} has no sequential result: {reference.reason}")
+        outcomes = {
+            toolchain.name: reference
+            if toolchain is REFERENCE
+            else self._attempt(toolchain, kernel, "--expect", str(expected))
+            for toolchain in (self.aclang, *peers)
+            if kernel in toolchain.kernels
+        }
+        expected.unlink()
+        return outcomes
+
+    def memory(self, kernel: str) -> Memory:
+        """Needs `compare` to have built the kernel and warmed its cache."""
+        execute(
+            self.aclang.command(SOURCES / "benchmark/empty.c", self._program(self.aclang, "empty"))
+        )
+        self._run(self.aclang, "empty")
+        empty = self._run(self.aclang, "empty")
+        full = self._run(self.aclang, kernel, "--no-check")
+        return Memory(full.peak_bytes, int(printed_fields(full)["bytes"]), empty.peak_bytes)
+
+    def _attempt(self, toolchain: Toolchain, kernel: str, *check: str) -> Outcome:
+        print(f"{kernel}: {toolchain.name}", file=sys.stderr)
+        try:
+            build = execute(
+                toolchain.command(SOURCES / f"{kernel}.c", self._program(toolchain, kernel))
+            )
+        except BenchmarkError as error:
+            return Failure(was_built=False, reason=str(error))
+        try:
+            if toolchain is self.aclang:
+                self._run(toolchain, kernel, "--no-check", "--repeats", "1")  # Warms the cache.
+            fields = printed_fields(self._run(toolchain, kernel, *check))
+            runs_on = self._device() if toolchain is self.aclang else fields.get("library", "")
+        except BenchmarkError as error:
+            return Failure(was_built=True, reason=str(error))
+        return Timing(float(fields["seconds"]), fields["size"], build.seconds, runs_on)
+
+    def _run(self, toolchain: Toolchain, kernel: str, *options: str) -> Finished:
+        self._profile.unlink(missing_ok=True)
+        cores = str(machine.core_count())
+        environment = {
+            "OMP_NUM_THREADS": cores,
+            "OPENBLAS_NUM_THREADS": cores,
+            "POCL_MAX_PTHREAD_COUNT": cores,
+            "ACLANG_PROFILE": str(self._profile),
+            **toolchain.environment,
+        }
+        amount = ["--scale", str(self.scale), "--repeats", str(self.repeats)]
+        program = str(self._program(toolchain, kernel))
+        return execute([*toolchain.launcher, program, *amount, *options], environment)
+
+    def _device(self) -> str:
+        """Names the device of the last run, once its profile shows that the device did the work."""
+        if not self._profile.exists():
+            raise BenchmarkError("the program wrote no profile")
+        profile = json.loads(self._profile.read_text())
+        if profile["kernel_launches"] == 0 or profile["host_fallbacks"] != 0:
+            raise BenchmarkError(f"the program did not run on the device: {profile}")
+        return f"{profile['device']}, from {profile['kernel_format']}"
+
+    def _program(self, toolchain: Toolchain, kernel: str) -> Path:
+        return self.folder / f"{kernel}-{toolchain.name}"
+
+    @property
+    def _profile(self) -> Path:
+        return self.folder / "profile.json"

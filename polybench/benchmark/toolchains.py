@@ -1,0 +1,72 @@
+"""The kernels, and the ways to build them."""
+
+import platform
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from . import machine
+
+SOURCES = Path(__file__).resolve().parent.parent
+BLAS_KERNELS = ("gemm", "2mm", "3mm", "syrk", "atax", "mvt")
+KERNELS = (*BLAS_KERNELS, "covariance", "jacobi-2d", "fdtd-2d")
+
+LLVM_LIBRARIES = "/usr/lib/llvm-22/lib"
+GCC = ("gcc", "-O3", "-march=native")
+CLANG = ("clang-22", "-O3", "-march=native", f"-Wl,-rpath,{LLVM_LIBRARIES}")
+THREADS = ("-fopenmp", "-DHOST_THREADS")
+POLLY = (
+    *("-mllvm=-polly", "-mllvm=-polly-parallel", "-mllvm=-polly-vectorizer=stripmine"),
+    # Polly spends 10 s on each matrix product, so it is kept away from the sequential copy.
+    *("-fno-inline-functions", "-mllvm=-polly-only-func=^kernel$"),
+)
+MANDATORY = {"OMP_TARGET_OFFLOAD": "mandatory"}
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    name: str
+    compiler: tuple[str, ...]
+    """The compiler and its flags, in which {kernel} stands for the kernel's name."""
+    libraries: tuple[str, ...] = ()
+    launcher: tuple[str, ...] = ()
+    environment: Mapping[str, str] = field(default_factory=dict)
+    kernels: tuple[str, ...] = KERNELS
+
+    def command(self, source: Path, program: Path) -> list[str]:
+        compiler = [word.replace("{kernel}", source.stem) for word in self.compiler]
+        return [*compiler, str(source), "-o", str(program), *self.libraries]
+
+
+def aclang(path: Path) -> Toolchain:
+    return Toolchain("aclang", (str(path), "-O3", "-fopenmp-targets=spir64"), environment=MANDATORY)
+
+
+REFERENCE = Toolchain("gcc", GCC)
+"""Every other build must reproduce this one's result."""
+
+PEERS = (
+    REFERENCE,
+    Toolchain("clang", CLANG),
+    Toolchain("gcc-threads", (*GCC, *THREADS)),
+    Toolchain("clang-threads", (*CLANG, *THREADS)),
+    Toolchain(
+        "polly",
+        (*CLANG, *POLLY),
+        libraries=("-l:libgomp.so.1",),
+        # It packs the operands of each product into 4 MiB of stack.
+        launcher=("prlimit", f"--stack={64 * 2**20}:"),
+    ),
+    Toolchain(
+        "llvm-offload",
+        (*CLANG, "-fopenmp", f"-fopenmp-targets={platform.machine()}-pc-linux-gnu"),
+        environment=MANDATORY,
+    ),
+    Toolchain(
+        "openblas",
+        (*GCC, "-DBLAS_KERNEL=blas_{kernel}"),
+        libraries=("-lopenblas",),
+        environment=machine.openblas_environment(),
+        kernels=BLAS_KERNELS,
+    ),
+)

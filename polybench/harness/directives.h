@@ -1,0 +1,41 @@
+// What the kernels' directives mean in each build. harness.h includes this twice.
+//
+//   PARALLEL_FOR(depth, clauses)   the next `depth` loops have independent iterations
+//   DEVICE_DATA(clauses)           the arrays stay on the device throughout the next statement
+//   TO, FROM, TOFROM, ALLOC        clauses that map an array, given with its number of rows
+//   UNEVEN                         a clause for a loop whose iterations differ in length
+
+#undef PARALLEL_FOR
+#undef DEVICE_DATA
+#undef MAP
+#undef UNEVEN
+
+#define PRAGMA(...) PRAGMA_TEXT(__VA_ARGS__)
+#define PRAGMA_TEXT(...) _Pragma(#__VA_ARGS__)
+#define TO(array, rows) MAP(to, array, rows)
+#define FROM(array, rows) MAP(from, array, rows)
+#define TOFROM(array, rows) MAP(tofrom, array, rows)
+#define ALLOC(array, rows) MAP(alloc, array, rows)
+
+#if defined(BLANK_DIRECTIVES) || !defined(_OPENMP)
+
+#define PARALLEL_FOR(...)
+#define DEVICE_DATA(...)
+
+#elif defined(HOST_THREADS)
+
+// The outer loop has work for every core, and collapsing would keep the inner one from vectorizing.
+#define PARALLEL_FOR(depth, ...) PRAGMA(omp parallel for __VA_ARGS__)
+#define DEVICE_DATA(...)
+#define MAP(...)
+#define UNEVEN schedule(dynamic, 8)
+
+#else
+
+#define PARALLEL_FOR(depth, ...)                                                                   \
+  PRAGMA(omp target teams distribute parallel for collapse(depth) __VA_ARGS__)
+#define DEVICE_DATA(...) PRAGMA(omp target data __VA_ARGS__)
+#define MAP(direction, array, rows) map(direction : array [0:rows])
+#define UNEVEN
+
+#endif
