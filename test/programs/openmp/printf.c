@@ -1,0 +1,20 @@
+// RUN: %aclang -O2 %offload %s -o %t && %on-device %t | FileCheck %s
+// printf on the device formats as the host's does.
+#include "check.h"
+
+int main(int argc, char **argv) {
+  long big = 5000000000;
+#pragma omp target
+  {
+    // CHECK: -1 ff 5000000000 5000000000 8 x| 1|1 |100%
+    printf("%d %x %ld %lld %zu %c|%2d|%-2d|100%%\n", -argc, 255, big, (long long)big, sizeof big,
+           'x', argc, argc);
+    // CHECK-NEXT: 0.50 1.250000e+02 "text"
+    printf("%.2f %e \"%s\"\n", argc * 0.5f, 125.0, "text");
+  }
+  // CHECK-DAG: iteration 0
+  // CHECK-DAG: iteration 1
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < 2; i++)
+    printf("iteration %d\n", i);
+}
