@@ -10,7 +10,7 @@ int main(int argc, char **argv) {
   struct {
     float x;
   } box = {0};
-#pragma omp target teams distribute parallel for lastprivate(i, last, pair, box)
+#pragma omp target teams distribute parallel for lastprivate(i, last, pair, box) map(i, last)
   for (i = 1; i < n; i += 7) {
     last = 2 * i;
     pair[0] = i, pair[1] = -i;

@@ -14,6 +14,10 @@ struct Model {
   float weights[N];
   struct Vector in, out;
 };
+struct Flexible {
+  int offset;
+  long items[];
+};
 
 static double at(const struct Vector *v, int i) { return v->values[i]; }
 
@@ -41,4 +45,12 @@ int main(void) {
 #pragma omp target exit data map(from : p->out.values[0 : N]) map(release : p -> in.values[0 : N])
 #pragma omp target exit data map(from : p[0 : 1])
   EXPECT(model.in.values == x && model.out.values == y && y[10] == N + 10 && y[29] == 29);
+
+  struct Flexible *f = calloc(1, sizeof *f + N * sizeof(long));
+  f->offset = 4;
+#pragma omp target teams distribute parallel for map(f->offset, f->items[0 : N])
+  for (int i = 0; i < N; i++)
+    f->items[i] = i + f->offset;
+  EXPECT(f->items[0] == 4 && f->items[N - 1] == N + 3);
+  free(f);
 }
