@@ -72,6 +72,9 @@ int runDriver(const std::vector<std::string> &arguments, const DriverSetup &setu
   std::unique_ptr<clang::driver::Compilation> compilation(driver.BuildCompilation(argv));
   if (!compilation || compilation->containsError())
     return 1;
+  if (setup.needsOneSource && compilation->getJobs().size() != 1)
+    diagnostics.Report(diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error,
+                                                   "--emit needs exactly one source file"));
   addRuntime(*compilation, setup, diagnostics);
   llvm::SmallVector<std::pair<int, const clang::driver::Command *>> failures;
   int status = driver.ExecuteCompilation(*compilation, failures);

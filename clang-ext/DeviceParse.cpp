@@ -109,6 +109,11 @@ private:
              "this 'target' construct is not there when the file is read as device code"});
     }
     source.module = unit.takeModule();
+    for (const ir::Region &region : source.module.regions) {
+      llvm::SmallString<128> path(region.location ? *region.location.file : "");
+      context.getLangOpts().remapPathPrefix(path);
+      source.embeddedPaths.emplace_back(path);
+    }
     source.allowsContraction &= unit.allowsContraction;
   }
 

@@ -14,6 +14,8 @@ struct DeviceSource {
   unsigned optimizationLevel = 0;
   bool allowsContraction = true;
   std::string hostArchitecture;
+  /// The file of each region, as -ffile-prefix-map wants it to appear in the object.
+  std::vector<std::string> embeddedPaths;
 };
 
 struct DeviceCode {
@@ -46,6 +48,8 @@ struct DriverSetup {
   std::vector<std::string> linkArguments;
   /// Whether a link that cannot take those arguments is an error.
   bool needsRuntime = false;
+  /// Whether anything but exactly one source file is an error.
+  bool needsOneSource = false;
 };
 
 /// Does the work of the `clang` driver. Returns an exit status.

@@ -67,9 +67,9 @@ image::Parameter describe(const Var &parameter, const Block &body) {
 
 } // namespace
 
-void ImageBuilder::addRegion(const Region &region) {
+void ImageBuilder::addRegion(const Region &region, std::string file) {
   image::Region &entry = image.regions.emplace_back();
-  entry.file = region.location ? *region.location.file : "";
+  entry.file = std::move(file);
   entry.line = region.location.line;
   for (const Var &parameter : region.parameters)
     entry.parameters.push_back(describe(parameter, region.body));
@@ -98,6 +98,7 @@ void ImageBuilder::addPlan(const Region &lowered, std::string_view deviceClass) 
     uint64_t program = programFor(concat(deviceClass, "/", kernel.variant, "/"));
     image.kernels.push_back(writers[program]->add(kernel));
     image.kernels.back().program = program;
+    image.programs[program].needsFences |= contains<Critical>(kernel.function.body);
     return image.kernels.size() - 1;
   });
   plan.deviceClass = deviceClass;

@@ -20,7 +20,7 @@ public:
       : functions(functions), options(options) {}
 
   /// Starts a region, given as splitRegion left it.
-  void addRegion(const ir::Region &region);
+  void addRegion(const ir::Region &region, std::string file);
   /// Adds the latest region's plan for one class of device.
   void addPlan(const ir::Region &lowered, std::string_view deviceClass);
   image::Image finish();

@@ -32,6 +32,7 @@ std::optional<image::Op> directOp(Op op) {
       {Op::Lt, image::Op::Lt},
       {Op::Select, image::Op::Select},
       {Op::SameAllocation, image::Op::SameAllocation},
+      {Op::GrantedThreads, image::Op::GrantedThreads},
       {Op::DeviceNumber, image::Op::DeviceNumber},
       {Op::DeviceCount, image::Op::DeviceCount},
       {Op::ComputeUnits, image::Op::ComputeUnits},

@@ -52,50 +52,62 @@ void runTool(const std::vector<llvm::StringRef> &command, const TemporaryFile &i
                                "--kernel-formats=source does without it\n", failure, log.read()));
 }
 
+std::string compileToSpir(const std::string &source, bool keepsFences, const SpirTools &tools) {
+  TemporaryFile input("cl", source);
+  TemporaryFile output("bc");
+  // Drivers optimise for their own device, and the translator is safest on unoptimised code.
+  // Reading stdin keeps the temporary name out of the result.
+  std::vector<llvm::StringRef> command = {tools.clang,
+                                          "-x",
+                                          "cl",
+                                          "-cl-std=CL1.2",
+                                          "-target",
+                                          "spir64",
+                                          "-w",
+                                          "-O2",
+                                          "-fno-finite-loops",
+                                          "-fno-strict-aliasing",
+                                          "-cl-fp32-correctly-rounded-divide-sqrt",
+                                          "-Xclang",
+                                          "-no-opaque-pointers",
+                                          "-Xclang",
+                                          "-disable-llvm-passes",
+                                          "-Xclang",
+                                          "-disable-lifetime-markers",
+                                          "-emit-llvm",
+                                          "-c",
+                                          "-",
+                                          "-o",
+                                          output.path()};
+  if (!keepsFences)
+    command.emplace_back("-Dmem_fence(flags)=");
+  runTool(command, input);
+  return output.read();
+}
+
+std::string translateToSpirV(const std::string &spir, const SpirTools &tools) {
+  TemporaryFile input("bc", spir);
+  TemporaryFile output("spv");
+  runTool({tools.translator, "--spirv-max-version=1.0", input.path(), "-o", output.path()}, input);
+  return output.read();
+}
+
 void derive(image::Program &program, const std::set<image::Format> &formats,
             const SpirTools &tools) {
+  using enum image::Format;
   auto code = [&](image::Format format) -> std::string & {
     return program.code[static_cast<size_t>(format)];
   };
-  if (formats.contains(image::Format::Spir) || formats.contains(image::Format::SpirV)) {
-    TemporaryFile source("cl", code(image::Format::Source));
-    TemporaryFile bitcode("bc");
-    // Drivers optimise for their own device, and the translator is safest on unoptimised code.
-    // Reading stdin keeps the temporary name out of the result.
-    runTool({tools.clang,
-             "-x",
-             "cl",
-             "-cl-std=CL1.2",
-             "-target",
-             "spir64",
-             "-w",
-             "-O2",
-             "-fno-finite-loops",
-             "-fno-strict-aliasing",
-             "-cl-fp32-correctly-rounded-divide-sqrt",
-             "-Xclang",
-             "-no-opaque-pointers",
-             "-Xclang",
-             "-disable-llvm-passes",
-             "-Xclang",
-             "-disable-lifetime-markers",
-             "-emit-llvm",
-             "-c",
-             "-",
-             "-o",
-             bitcode.path()},
-            source);
-    if (formats.contains(image::Format::Spir))
-      code(image::Format::Spir) = bitcode.read();
-    if (formats.contains(image::Format::SpirV)) {
-      TemporaryFile spirv("spv");
-      runTool({tools.translator, "--spirv-max-version=1.0", bitcode.path(), "-o", spirv.path()},
-              bitcode);
-      code(image::Format::SpirV) = spirv.read();
-    }
+  if (formats.contains(SpirV)) {
+    code(Spir) = compileToSpir(code(Source), true, tools);
+    code(SpirV) = translateToSpirV(code(Spir), tools);
   }
-  if (!formats.contains(image::Format::Source))
-    code(image::Format::Source).clear();
+  // PoCL cannot link SPIR that calls mem_fence.
+  if (formats.contains(Spir) && (code(Spir).empty() || program.needsFences))
+    code(Spir) = compileToSpir(code(Source), false, tools);
+  for (image::Format format : {Source, Spir})
+    if (!formats.contains(format))
+      code(format).clear();
 }
 
 } // namespace

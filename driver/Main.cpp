@@ -102,7 +102,8 @@ int run(std::span<const char *const> argv) {
           [](std::span<const char *const> job) { return runJob({job.begin() + 1, job.end()}); },
       .linkArguments = {"--push-state", line.options.offloads ? "--no-as-needed" : "--as-needed",
                         runtime, "--as-needed", config::libomp, "--pop-state", "-rpath", libraries},
-      .needsRuntime = line.options.offloads};
+      .needsRuntime = line.options.offloads,
+      .needsOneSource = line.options.emit.has_value()};
   return frontend::runDriver(clangArguments(line, llvm::StringRef(argv[0]).ends_with("++")), setup);
 }
 

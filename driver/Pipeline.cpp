@@ -94,12 +94,12 @@ public:
 private:
   void compileRegion(ir::Region &region) {
     result.racesOnHost.push_back(prepareRegion(region, diagnostics));
-    builder.addRegion(region);
+    builder.addRegion(region, source.embeddedPaths.at(&region - module.regions.data()));
     for (const targets::Target *target : options.classes) {
       ir::Region lowered = region;
       mapToTarget(lowered.body, targets::forHost(*target, source.hostArchitecture), tuning,
                   diagnostics);
-      codegen::placeKernelArrays(lowered.body);
+      codegen::placeKernelArrays(lowered.body, module.functions);
       ir::simplify(lowered.body);
       ir::verify(lowered, module.functions);
       builder.addPlan(lowered, target->name);

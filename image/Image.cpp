@@ -74,7 +74,7 @@ template <class T> void read(std::string_view &in, T &value, unsigned depth) {
 }
 
 size_t operandCount(Op op) {
-  if (op == Op::Load || op == Op::Convert)
+  if (op == Op::Load || op == Op::Convert || op == Op::GrantedThreads)
     return 1;
   if (op == Op::Select)
     return 3;
@@ -85,7 +85,7 @@ void check(const Scalar &type) { require(type.bytes >= 1 && type.bytes <= 8); }
 
 void check(const Value &value, const Plan &plan) {
   check(value.type);
-  require(value.op <= Op::VectorBytes && value.operands.size() == operandCount(value.op));
+  require(value.op <= Op::GrantedThreads && value.operands.size() == operandCount(value.op));
   require(value.op != Op::Slot || static_cast<uint64_t>(value.value) < plan.slots);
   for (const Value &operand : value.operands)
     check(operand, plan);

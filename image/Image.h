@@ -31,7 +31,10 @@ struct Program {
   std::vector<std::string> code;
   bool needsDouble = false;
   bool needsWideAtomics = false;
-  auto fields() { return std::tie(code, needsDouble, needsWideAtomics); }
+  /// It holds a lock. Its SPIR has no fences, and so is right only on a CPU, whose atomics need
+  /// none.
+  bool needsFences = false;
+  auto fields() { return std::tie(code, needsDouble, needsWideAtomics, needsFences); }
 };
 
 struct Kernel {
@@ -78,6 +81,7 @@ enum class Op : uint8_t {
   DeviceCount,
   ComputeUnits,
   VectorBytes,
+  GrantedThreads, ///< Operand 0, or as many as a work-group can have, with a warning.
 };
 
 struct Value {

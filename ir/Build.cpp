@@ -269,6 +269,10 @@ Expr lane(const Expr &vector, unsigned number) {
 
 Expr query(Op op) { return make(op, Type::int64(), {}); }
 
+Expr grantedThreads(const Expr &wanted) {
+  return isConstant(wanted, 1) ? wanted : make(Op::GrantedThreads, wanted->type, {wanted});
+}
+
 Expr sameAllocation(const Expr &a, const Expr &b) {
   return make(Op::SameAllocation, Type::boolean(), {a, b});
 }

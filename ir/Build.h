@@ -37,6 +37,7 @@ Expr lane(const Expr &vector, unsigned number);
 
 /// A team, launch or plan query with no operands, as a 64-bit integer.
 Expr query(Op op);
+Expr grantedThreads(const Expr &wanted);
 Expr sameAllocation(const Expr &a, const Expr &b);
 
 /// The same operation on other operands of the same types.

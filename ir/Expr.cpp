@@ -55,6 +55,7 @@ constexpr auto opNames = std::to_array<std::string_view>({
     "device-count",
     "compute-units",
     "vector-bytes",
+    "granted-threads",
     "same-allocation",
 });
 static_assert(opNames.size() == static_cast<size_t>(Op::SameAllocation) + 1);

@@ -89,6 +89,7 @@ enum class Op : uint8_t {
   DeviceCount,
   ComputeUnits,
   VectorBytes,
+  GrantedThreads, ///< The operand, or as many as a work-group can have, with a warning.
   SameAllocation, ///< Whether two pointers came from one allocation.
 };
 

@@ -67,7 +67,7 @@ CountedLoop countLoop(const LoopHeader &header) {
     return type.isPointer() ? advance(header.first, offset)
                             : cast(type, add(toInt64(header.first), offset));
   };
-  Var counter = makeVariable(variable->name + "_trip", Type::int64());
+  Var counter = makeVariable(variable->name, Type::int64());
   return {For{counter, int64(0), trips, {Decl{variable, valueAfter(use(counter))}}},
           valueAfter(maximum(trips, int64(0)))};
 }

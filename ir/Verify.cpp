@@ -53,6 +53,8 @@ bool hasValidOperands(const ExprNode &expr) {
            all(type.element());
   case Op::Lane:
     return in.size() == 1 && in[0]->type.isVector() && below(in[0]->type.length());
+  case Op::GrantedThreads:
+    return in.size() == 1 && all(type);
   case Op::SameAllocation:
     return in.size() == 2 && in[0]->type.isPointer() && in[1]->type.isPointer();
   default:

@@ -18,11 +18,13 @@ struct DeviceInfo {
   const targets::Target *target = nullptr;
   /// Best first.
   std::vector<image::Format> formats;
+  bool isCpu = false;
   bool hasDouble = false;
   bool hasWideAtomics = false;
   /// Whether a kernel can follow a DeviceAddress that it loads from memory.
   bool followsPointers = false;
   int64_t computeUnits = 1;
+  int64_t largestGroup = 1;
   int64_t vectorBytes = 16;
 
   std::string fullName() const { return platform + ": " + name; }

@@ -1,5 +1,7 @@
 #include "oclrt/DataEnvironment.h"
 
+#include "oclrt/HostMemory.h"
+
 #include <algorithm>
 #include <bit>
 #include <cstring>
@@ -57,7 +59,8 @@ void DataEnvironment::copy(Mapping &mapping, const DataItem &item, bool toDevice
                            const Site &site) {
   uintptr_t next = std::max(item.range.begin, mapping.host.begin);
   uintptr_t end = std::min(item.range.end(), mapping.host.end());
-  if (next >= end)
+  // Clang maps a constant table both ways, like any array. Writing it back would fault.
+  if (next >= end || (!toDevice && isConstantData(next)))
     return;
   profile.noteTransfer(site, item.name, end - next, toDevice);
   auto copyUpTo = [&](uintptr_t stop) {

@@ -87,7 +87,8 @@ const image::Plan &Device::planFor(const RegionRef &region) const {
 
 image::Format Device::formatFor(const image::Program &program) const {
   auto isCarried = [&](image::Format format) {
-    return !program.code[static_cast<size_t>(format)].empty();
+    bool lacksFences = format == image::Format::Spir && program.needsFences && !description.isCpu;
+    return !program.code[static_cast<size_t>(format)].empty() && !lacksFences;
   };
   if (!settings.format) {
     auto found = std::ranges::find_if(description.formats, isCarried);

@@ -20,8 +20,8 @@ uint64_t wrap(const image::Scalar &type, uint64_t bits) {
 
 class PlanRunner {
 public:
-  PlanRunner(const PlanContext &context, const RegionRef &region)
-      : context(context), device(context.device), region(region), plan(device.planFor(region)),
+  PlanRunner(Runtime &runtime, Device &device, const RegionRef &region)
+      : runtime(runtime), device(device), region(region), plan(device.planFor(region)),
         slots(plan.slots) {}
 
   PlanRunner(const PlanRunner &) = delete;
@@ -45,8 +45,8 @@ public:
       throw Error(failure.what());
     }
     wait();
-    context.profile.noteDevice(device.info().fullName(), plan.deviceClass);
-    context.profile.noteRun(region.site(), launches, stopwatch.seconds() - buildSeconds);
+    runtime.profile().noteDevice(device.info().fullName(), plan.deviceClass);
+    runtime.profile().noteRun(region.site(), launches, stopwatch.seconds() - buildSeconds);
   }
 
 private:
@@ -113,7 +113,7 @@ private:
     std::vector<Buffer> reachable;
     if (kernel.followsPointers)
       reachable = device.memory().buffersInUse();
-    if (context.profile.isVerbose)
+    if (runtime.profile().isVerbose)
       say(concat(region.site().str(), ": launch ", kernel.name, ", ", groups, " groups of ",
                  groupSize));
     device.backend().launch(program, {kernel, static_cast<uint64_t>(groups),
@@ -121,6 +121,16 @@ private:
     ++launches;
     if (++queued == mostQueued)
       wait();
+  }
+
+  int64_t grantThreads(int64_t wanted) {
+    const DeviceInfo &info = device.info();
+    if (wanted > info.largestGroup)
+      runtime.warnOnce(region.site(),
+                       concat("the region at line ", region.site().line, " asks for ", wanted,
+                              " threads in a team, and gets the ", info.largestGroup, " that '",
+                              info.name, "' can run"));
+    return std::min(wanted, info.largestGroup);
   }
 
   Datum fault(const char *what) {
@@ -217,9 +227,11 @@ private:
     case Op::DeviceNumber:
       return plain(device.number());
     case Op::DeviceCount:
-      return plain(context.deviceCount);
+      return plain(runtime.deviceCount());
     case Op::ComputeUnits:
       return plain(device.info().computeUnits);
+    case Op::GrantedThreads:
+      return plain(grantThreads(number(in[0])));
     case Op::VectorBytes:
       return plain(device.info().vectorBytes);
     default:
@@ -229,7 +241,7 @@ private:
     }
   }
 
-  const PlanContext &context;
+  Runtime &runtime;
   Device &device;
   const RegionRef &region;
   const image::Plan &plan;
@@ -244,9 +256,9 @@ private:
 
 } // namespace
 
-void runPlan(const PlanContext &context, const RegionRef &region,
+void runPlan(Runtime &runtime, Device &device, const RegionRef &region,
              std::span<const DevicePointer> arguments) {
-  PlanRunner(context, region).run(arguments);
+  PlanRunner(runtime, device, region).run(arguments);
 }
 
 } // namespace aclang::oclrt

@@ -80,10 +80,14 @@ std::string Runtime::whyNoDevice(int64_t number) {
 }
 
 void Runtime::leaveToHost(const Site &site, const std::string &reason) {
+  // A driver's log may follow the first line.
+  auto with = [&](const char *outcome) {
+    return std::string(reason).insert(std::min(reason.find('\n'), reason.size()), outcome);
+  };
   if (environment.policy == OffloadPolicy::Mandatory)
-    throw Error(reason + ", and OMP_TARGET_OFFLOAD is mandatory");
+    throw Error(with(", and OMP_TARGET_OFFLOAD is mandatory"));
   if (environment.policy == OffloadPolicy::Default)
-    warnOnce(site, reason + "; running on the host");
+    warnOnce(site, with("; running on the host"));
 }
 
 void Runtime::warnOnce(const Site &site, const std::string &message) {

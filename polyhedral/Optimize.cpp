@@ -35,6 +35,24 @@ std::vector<Kernel> schedule(const Model &model, Level level) {
   return kernels;
 }
 
+Block emitKernel(const KernelContext &context, const Kernel &kernel) {
+  if (!kernel.contraction)
+    return emitTiledKernel(context, kernel.group, kernel.order);
+  Block packed = emitContractionKernel(context, kernel.group, *kernel.contraction);
+  if (kernel.group.axes.size() == 2)
+    return packed;
+  // A batch of tiny matrices would spend its time on packing and padding.
+  constexpr int64_t fewestResults = 48;
+  auto extent = [&](size_t axis) {
+    const Interval &range =
+        context.ranges.ofLoop(kernel.group.axes[axis].at(kernel.contraction->statement));
+    return plus(sub(range.high, range.low), 1);
+  };
+  Expr results = mul(extent(kernel.contraction->rowAxis), extent(kernel.contraction->columnAxis));
+  return {If{le(int64(fewestResults), results), std::move(packed),
+             cloneWithFreshVariables(emitTiledKernel(context, kernel.group, kernel.order))}};
+}
+
 std::string describe(const Scop &scop, const Kernel &kernel, unsigned lanes, Level level) {
   auto nameOf = [&](size_t loop) { return concat("'", scop.loops[loop].counter->name, "'"); };
   auto axisName = [&](size_t axis) { return nameOf(kernel.group.axes[axis].begin()->second); };
@@ -102,17 +120,16 @@ private:
         unit,  options, options.level == Level::Tile ? "tuned" : concat("v", unit.bytes)};
     Block plan;
     for (const Kernel &kernel : kernels) {
-      Block code = kernel.contraction
-                       ? emitContractionKernel(context, kernel.group, *kernel.contraction)
-                       : emitTiledKernel(context, kernel.group, kernel.order);
+      Block code = emitKernel(context, kernel);
       unsigned lanes = 0;
-      for (Stmt &step : code)
+      walk(code, [&](Stmt &step) {
         if (auto *launch = step.as<Launch>()) {
           keepInRegisters(launch->body);
           if (options.level > Level::Tile)
             lanes = std::max(
                 lanes, vectorizeLoops(launch->body, unit.bytes, options.level > Level::Stripmine));
         }
+      });
       remarks.push_back(describe(scop, kernel, lanes, options.level));
       append(plan, cloneWithFreshVariables(code));
     }

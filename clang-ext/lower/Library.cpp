@@ -25,7 +25,7 @@ Lowering direct(const std::string &function) {
 }
 
 /// A function of its arguments alone, each of which may be used more than once.
-template <class Body> Lowering pure(Body body) {
+template <class Body> Lowering pure(const Body &body) {
   return [body](const LibraryCall &call, Block &) {
     return cast(call.resultType, body(call.arguments));
   };
@@ -67,6 +67,21 @@ void addMath(Table &table) {
     code.emplace_back(Assign{deref(call.arguments[1]), applied("trunc", x)});
     return math("copysign", x->type,
                 {select(test("isinf", x), number(x->type, 0), sub(x, applied("trunc", x))), x});
+  });
+  add("remquo", [](const LibraryCall &call, Block &code) {
+    Expr x = let(code, "dividend", call.arguments[0]);
+    Expr y = let(code, "divisor", call.arguments[1]);
+    // C asks only for the sign and the low three bits of the quotient.
+    Expr size = applied("fabs", y);
+    Expr low = let(code, "low",
+                   math("fmod", x->type, {applied("fabs", x), mul(size, number(x->type, 8))}));
+    Expr whole = sub(low, math("remainder", x->type, {low, size}));
+    Expr bits =
+        rem(cast(Type::int32(), applied("rint", div(whole, size))), number(Type::int32(), 8));
+    Expr isNegative = ne(test("signbit", x), test("signbit", y));
+    code.emplace_back(
+        Assign{deref(call.arguments[2]), select(isNegative, unary(Op::Neg, bits), bits)});
+    return math("remainder", x->type, {x, y});
   });
   add("frexp", [](const LibraryCall &call, Block &code) {
     Expr x = let(code, "scaled", call.arguments[0]);

@@ -41,6 +41,8 @@ std::string ModuleLowering::function(const clang::FunctionDecl &declaration,
                                      clang::SourceLocation call) {
   std::string spelled = declaration.getNameAsString();
   const clang::FunctionDecl *definition = nullptr;
+  if (spelled == "__assert_fail")
+    fail(call, "'assert' cannot run on a device; remove it from the region, or pass -DNDEBUG");
   if (!declaration.hasBody(definition)) {
     bool isLibrary = declaration.getBuiltinID() != 0 ||
                      context.getSourceManager().isInSystemHeader(declaration.getLocation());

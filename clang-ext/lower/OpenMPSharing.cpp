@@ -56,8 +56,17 @@ DataSharing::DataSharing(BodyLowering &body, const clang::OMPExecutableDirective
   for (const auto *clause : directive.getClausesOfKind<clang::OMPPrivateClause>())
     for (const clang::Expr *item : clause->varlist())
       makePrivate(variableOf(item), item->getExprLoc());
-  for (const clang::VarDecl *variable : lastPrivates)
+  for (const clang::VarDecl *variable : lastPrivates) {
+    // OpenMP 5 maps such a scalar back by itself, but Clang's host code passes it by value.
+    ir::Expr outside = original(*variable);
+    if (clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()) && outside &&
+        outside->variable && outside->variable->storage == ir::Storage::Automatic)
+      body.unit.fail(
+          directive.getBeginLoc(),
+          concat("the last value of '", variable->getNameAsString(),
+                 "' would stay on the device; add map(tofrom: ", variable->getNameAsString(), ")"));
     makePrivate(*variable, directive.getBeginLoc());
+  }
   for (const auto &[variable, copy] : copies)
     body.bindings[variable] = copy;
 }

@@ -158,7 +158,7 @@ private:
       allThreadsActive &= isKnown && (!largest || same(largest, wanted));
       largest = largest ? maximum(largest, wanted) : wanted;
     });
-    groupSize = let(plan, "group_size", largest ? largest : int64(1));
+    groupSize = let(plan, "group_size", largest ? grantedThreads(largest) : int64(1));
   }
 
   void answerTeamQueries(Block &kernel) const {

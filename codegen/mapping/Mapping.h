@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/Stmt.h"
+#include "ir/Module.h"
 #include "targets/Target.h"
 
 /// The general lowering: it runs any legal construct, with no help from the polyhedral stage.
@@ -14,8 +14,9 @@ ir::Block mapLoop(const ir::Workshare &workshare, const targets::Target &target)
 ir::Block mapFork(const ir::Fork &fork, const ir::Location &location,
                   const targets::Target &target);
 
-/// Finds room for the arrays that launches declare with Allocate, and for those too large for a
-/// work-item's stack. Throws UserError for a length that is not known when the launch starts.
-void placeKernelArrays(ir::Block &plan);
+/// Finds room in device memory for what cannot stay on a work-item's stack: arrays of run-time
+/// length, large variables, and those that one pointer may reach along with mapped data.
+/// Throws UserError for a length that is not known when the launch starts.
+void placeKernelArrays(ir::Block &plan, const ir::Functions &functions);
 
 } // namespace aclang::codegen

@@ -1,4 +1,5 @@
 #include "codegen/mapping/Mapping.h"
+#include "codegen/opencl/AddressSpaces.h"
 #include "ir/Build.h"
 #include "ir/Loops.h"
 #include "ir/Walk.h"
@@ -14,11 +15,25 @@ constexpr uint64_t stackBytesAlone = uint64_t{64} << 10;
 constexpr uint64_t stackBytesInGroup = uint64_t{2} << 10;
 constexpr int64_t cacheLinePair = 128;
 
+bool mixesAddressSpaces(const Launch &launch, const Functions &functions) {
+  Effects effects = effectsOf(launch.body);
+  if (effects.addressTaken.empty())
+    return false;
+  try {
+    Function kernel{.parameters = effects.free(), .body = launch.body};
+    opencl::AddressSpaces spaces(kernel, functions);
+    return false;
+  } catch (const UserError &) {
+    return true;
+  }
+}
+
 class ArrayPlacer {
 public:
-  ArrayPlacer(Launch &launch, Block &plan)
+  ArrayPlacer(Launch &launch, Block &plan, bool movesAllPointees)
       : launch(launch), plan(plan), effects(effectsOf(launch.body)),
-        stackBytes(isConstant(launch.groupSize, 1) ? stackBytesAlone : stackBytesInGroup) {}
+        stackBytes(isConstant(launch.groupSize, 1) ? stackBytesAlone : stackBytesInGroup),
+        movesAllPointees(movesAllPointees) {}
 
   void run() {
     Substitution moved;
@@ -26,7 +41,9 @@ public:
       const auto *decl = stmt.as<Decl>();
       if (const auto *allocate = stmt.as<Allocate>())
         return place(*allocate, stmt.location, out);
-      if (decl != nullptr && decl->variable->type.size() > stackBytes) {
+      if (decl != nullptr &&
+          (decl->variable->type.size() > stackBytes ||
+           (movesAllPointees && effects.addressTaken.contains(decl->variable)))) {
         Var pointer = makeVariable(decl->variable->name, Type::pointer(decl->variable->type));
         place({pointer, int64(1)}, stmt.location, out);
         moved[decl->variable] = deref(use(pointer));
@@ -47,8 +64,8 @@ private:
     const Var &pointer = allocate.pointer;
     const Type &element = pointer->type.element();
     Expr count = substitute(allocate.count, definitions);
-    if (auto length = constantOf(count);
-        length > 0 && !allocate.perGroup && *length * element.size() <= stackBytes) {
+    if (auto length = constantOf(count); length > 0 && !movesAllPointees && !allocate.perGroup &&
+                                         *length * element.size() <= stackBytes) {
       Var array = makeVariable(pointer->name + "_storage", Type::array(element, *length));
       return append(out, {Decl{array}, Decl{pointer, advance(use(array), int64(0))}});
     }
@@ -76,15 +93,19 @@ private:
   Block &plan;
   Effects effects;
   uint64_t stackBytes;
+  bool movesAllPointees;
   Substitution definitions;
 };
 
 } // namespace
 
-void placeKernelArrays(Block &plan) {
-  expandEach(plan, [](Stmt stmt, Block &out) {
-    if (auto *launch = stmt.as<Launch>())
-      ArrayPlacer(*launch, out).run();
+void placeKernelArrays(Block &plan, const Functions &functions) {
+  expandEach(plan, [&](Stmt stmt, Block &out) {
+    if (auto *launch = stmt.as<Launch>()) {
+      ArrayPlacer(*launch, out, false).run();
+      if (mixesAddressSpaces(*launch, functions))
+        ArrayPlacer(*launch, out, true).run();
+    }
     out.push_back(std::move(stmt));
   });
 }

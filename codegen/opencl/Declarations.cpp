@@ -115,8 +115,10 @@ std::string Declarations::declare(const Type &type, const std::string &name, Spa
 }
 
 std::string Declarations::declareStored(const Type &type, const std::string &name) {
+  // SPIR-V has no arrays of length zero, which is what a flexible member has.
   if (type.isArray())
-    return declareStored(type.element(), concat(name, "[", type.length(), "]"));
+    return declareStored(type.element(),
+                         concat(name, "[", std::max<uint64_t>(type.length(), 1), "]"));
   std::string base;
   if (type.isRecord())
     base = recordName(type.record());

@@ -82,8 +82,10 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
                      }).run();
   entry.followsPointers |= exprs.followsPointers();
 
-  if (function.location)
-    code += concat("// ", quoted(*function.location.file), ", line ", function.location.line, "\n");
+  // With no folder in the text, a program that moves still finds its kernels in the cache.
+  if (const Location &where = function.location)
+    code += concat("// ", quoted(where.file->substr(where.file->rfind('/') + 1)), ", line ",
+                   where.line, "\n");
   if (kernel.groupSize)
     code += concat("__attribute__((reqd_work_group_size(", *kernel.groupSize, ", 1, 1)))\n");
   code += concat("kernel void ", entry.name, "(", joinParameters(parameters), ") {\n", prologue,

@@ -41,7 +41,6 @@ struct Description {
   DeviceInfo info;
   /// Names the driver's build, for the kernel cache.
   std::string driver;
-  bool isCpu = false;
   bool hasSvm = false;
   /// The host can read and write its buffers directly, at the speed of its own memory.
   bool isHostMemory = false;

@@ -31,9 +31,9 @@ Description describe(cl_platform_id platform, cl_device_id device) {
   Description result{.platform = platform, .device = device};
   result.driver =
       concat(platformVersion, "/", text(CL_DEVICE_VERSION), "/", text(CL_DRIVER_VERSION));
-  result.isCpu = (type & CL_DEVICE_TYPE_CPU) != 0;
+  result.info.isCpu = (type & CL_DEVICE_TYPE_CPU) != 0;
   result.hasSvm = (svm & CL_DEVICE_SVM_COARSE_GRAIN_BUFFER) != 0;
-  result.isHostMemory = result.isCpu && (svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
+  result.isHostMemory = result.info.isCpu && (svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
   result.roundsDivisionCorrectly =
       (queryDevice<cl_device_fp_config>(device, CL_DEVICE_SINGLE_FP_CONFIG) &
        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
@@ -43,8 +43,8 @@ Description describe(cl_platform_id platform, cl_device_id device) {
   info.platform = queryText(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
   info.name = text(CL_DEVICE_NAME);
   targets::DeviceKind kind = targets::DeviceKind::Accelerator;
-  if (result.isCpu || (type & CL_DEVICE_TYPE_GPU) != 0)
-    kind = result.isCpu ? targets::DeviceKind::Cpu : targets::DeviceKind::Gpu;
+  if (result.info.isCpu || (type & CL_DEVICE_TYPE_GPU) != 0)
+    kind = result.info.isCpu ? targets::DeviceKind::Cpu : targets::DeviceKind::Gpu;
   info.target = &targets::classify(kind, info.fullName());
   if (queryDevice<cl_bool>(device, CL_DEVICE_COMPILER_AVAILABLE) != 0)
     info.formats.push_back(image::Format::Source);
@@ -56,6 +56,8 @@ Description describe(cl_platform_id platform, cl_device_id device) {
   info.hasWideAtomics = has("cl_khr_int64_base_atomics");
   info.followsPointers = result.hasSvm;
   info.computeUnits = std::max(queryDevice<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS), 1U);
+  info.largestGroup =
+      std::max<int64_t>(queryDevice<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), 1);
   info.vectorBytes = int64_t{4} * queryDevice<cl_uint>(device, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
   return result;
 }
@@ -88,7 +90,7 @@ std::vector<std::unique_ptr<Backend>> discover(const std::filesystem::path &cach
   backends.reserve(found.size());
   for (bool isCpu : {false, true})
     for (const Description &description : found)
-      if (description.isCpu == isCpu)
+      if (description.info.isCpu == isCpu)
         backends.push_back(makeBackend(description, KernelCache(cacheDirectory), profile));
   return backends;
 }

@@ -1,6 +1,6 @@
 #include "oclrt/opencl/OpenCLBackend.h"
 
-#include "oclrt/HostCopy.h"
+#include "oclrt/HostMemory.h"
 #include "oclrt/opencl/ProgramBuilder.h"
 
 #include <bit>

@@ -69,7 +69,7 @@ BuiltProgram buildProgram(cl_context context, const Description &device, const K
   ProgramHandle program = create(context, device, code, format);
   if (!build(program, device, options))
     throw CannotRun(concat("'", device.info.name, "' could not build its ",
-                           image::formatNames[static_cast<size_t>(format)], " kernels:\n",
+                           image::formatNames[static_cast<size_t>(format)], " kernels\n",
                            program ? queryText(clGetProgramBuildInfo, program.get(), device.device,
                                                CL_PROGRAM_BUILD_LOG)
                                    : "the driver refused the module"));

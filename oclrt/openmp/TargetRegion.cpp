@@ -83,7 +83,7 @@ private:
 
   void execute() {
     try {
-      runPlan({device, runtime.profile(), runtime.deviceCount()}, region, arguments);
+      runPlan(runtime, device, region, arguments);
     } catch (const CannotRun &failure) {
       std::string reason =
           concat("the region at line ", site.line, " cannot run on the device: ", failure.what());

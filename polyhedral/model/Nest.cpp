@@ -95,7 +95,15 @@ void hoistInvariants(Nest &nest) {
 /// Puts indices, row pointers and cheap loads where they are used, so that no temporary ties an
 /// inner loop to an outer one.
 void forwardTemporaries(Block &body) {
-  std::optional<std::vector<Expr>> writtenBases;
+  // A load can move only once every store is known to go through some other fixed pointer.
+  VarSet declared = effectsOf(body).declared;
+  VarSet writtenBases;
+  bool storesAreKnown = true;
+  for (const Expr &target : targetsIn(body))
+    if (Expr base = basePointer(target)) {
+      storesAreKnown &= base->variable && !declared.contains(base->variable);
+      writtenBases.insert(base->variable);
+    }
   VarSet addends;
   walkExprs(body, [&](const Expr &expr) {
     if (expr->is(Op::Add) || expr->is(Op::Sub) || expr->is(Op::Neg))
@@ -114,18 +122,14 @@ void forwardTemporaries(Block &body) {
     bool isStable = true;
     forEachLoad(decl.init, [&](const Expr &place) {
       Expr base = basePointer(place);
-      isStable &= !base || (base->variable && writtenBases && !isListed(*writtenBases, base));
+      isStable &=
+          !base || (storesAreKnown && base->variable && !writtenBases.contains(base->variable));
     });
     // A product that met its sum in one expression could be fused with it, and round differently.
     bool wouldFuse =
         decl.init->type.isFloat() && !decl.init->isPlace() && addends.contains(decl.variable);
     return size <= largest && isCheap && isStable && !wouldFuse;
   };
-  // Loads wait for the second round, when the pointers behind the stores are known.
-  forwardValues(body, isWorthIt);
-  writtenBases.emplace();
-  for (const Expr &target : targetsIn(body))
-    writtenBases->push_back(basePointer(target));
   forwardValues(body, isWorthIt);
 }
 
@@ -147,8 +151,11 @@ Nest prepareNest(const Stmt &stmt) {
   }
   runOnOneThread(nest.body);
   refuseWhatHasNoModel(nest.body);
-  hoistInvariants(nest);
-  forwardTemporaries(nest.body);
+  // Each round can uncover a pointer or an invariant for the next.
+  for (int round = 0; round < 3; ++round) {
+    hoistInvariants(nest);
+    forwardTemporaries(nest.body);
+  }
   hoistInvariants(nest);
   return nest;
 }

@@ -131,10 +131,15 @@ private:
   bool readBounds(const Expr &expr, Op op, std::vector<Polynomial> &bounds) {
     const std::vector<Expr> &in = expr->operands;
     if (expr->is(Op::Select) && !isParameter(expr) && (in[0]->is(Op::Lt) || in[0]->is(Op::Le))) {
-      const std::vector<Expr> &compared = in[0]->operands;
-      size_t low = op == Op::Min ? 1 : 2;
-      if (same(compared[0], in[low]) && same(compared[1], in[3 - low]))
-        return readBounds(in[1], op, bounds) && readBounds(in[2], op, bounds);
+      // In `a < b ? x : y`, x is the lesser arm if `x - y` is `a - b`.
+      auto a = affine(in[0]->operands[0]);
+      auto b = affine(in[0]->operands[1]);
+      auto x = affine(in[1]);
+      auto y = affine(in[2]);
+      if (a && b && x && y && *x - *y == (op == Op::Min ? *a - *b : *b - *a)) {
+        bounds.insert(bounds.end(), {*x, *y});
+        return true;
+      }
     }
     if (expr->is(op) && !isParameter(expr))
       return readBounds(in[0], op, bounds) && readBounds(in[1], op, bounds);

@@ -10,4 +10,7 @@ void copyInParallel(void *to, const void *from, uint64_t size, int64_t cores);
 /// Asks for huge pages, which make fresh memory several times cheaper to touch.
 void preferHugePages(void *memory, uint64_t size);
 
+/// Whether the address is in the constant data of the program or of a library.
+bool isConstantData(uintptr_t address);
+
 } // namespace aclang::oclrt

@@ -1,7 +1,9 @@
-#include "oclrt/HostCopy.h"
+#include "oclrt/HostMemory.h"
 
 #include <algorithm>
 #include <cstring>
+#include <link.h>
+#include <span>
 #include <sys/mman.h>
 #include <system_error>
 #include <thread>
@@ -35,6 +37,19 @@ void preferHugePages(void *memory, uint64_t size) {
   uint64_t skip = -reinterpret_cast<uintptr_t>(memory) % hugePage;
   if (size >= skip + hugePage)
     madvise(static_cast<char *>(memory) + skip, (size - skip) / hugePage * hugePage, MADV_HUGEPAGE);
+}
+
+bool isConstantData(uintptr_t address) {
+  auto holdsIt = [](dl_phdr_info *object, size_t, void *wanted) {
+    uintptr_t offset = *static_cast<uintptr_t *>(wanted) - object->dlpi_addr;
+    for (const auto &segment : std::span(object->dlpi_phdr, object->dlpi_phnum))
+      if ((segment.p_type == PT_GNU_RELRO ||
+           (segment.p_type == PT_LOAD && (segment.p_flags & PF_W) == 0)) &&
+          offset - segment.p_vaddr < segment.p_memsz)
+        return 1;
+    return 0;
+  };
+  return dl_iterate_phdr(holdsIt, &address) != 0;
 }
 
 } // namespace aclang::oclrt
