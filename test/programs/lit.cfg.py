@@ -8,6 +8,7 @@ Parameters:
 """
 
 import os
+import platform
 import shlex
 import sys
 from pathlib import Path
@@ -28,6 +29,7 @@ config.name = f"aclang-{kernel_format}"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".c", ".cpp", ".test"]
 config.excludes = ["Inputs"]
+config.available_features.add(platform.machine())
 config.test_source_root = str(programs)
 config.test_exec_root = str(output)
 
