@@ -41,6 +41,9 @@ image::Parameter describe(const Var &parameter, const Block &body) {
   result.symbol = parameter->symbol;
   if (!parameter->type.isPointer())
     return result;
+  if (const Type &pointee = parameter->type.element();
+      pointee.isRecord() && pointee.containsPointer())
+    result.holderBytes = pointee.size();
   size_t uses = 0;
   size_t nullTests = 0;
   size_t loads = 0;

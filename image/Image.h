@@ -123,7 +123,9 @@ struct Parameter {
   bool writes = false;
   /// If set, the host does not pass this parameter: it is the device's copy of this global.
   std::string symbol;
-  auto fields() { return std::tie(name, type, reads, writes, symbol); }
+  /// The size of what it points to, if that is a struct with pointers in it.
+  uint64_t holderBytes = 0;
+  auto fields() { return std::tie(name, type, reads, writes, symbol, holderBytes); }
 };
 
 struct Region {

@@ -10,10 +10,10 @@ namespace {
 template <class Part, class Value>
 void visitParts(Value &value, const std::function<void(Part &)> &visit) {
   if constexpr (std::is_same_v<Value, Part>) {
-    if constexpr (std::is_same_v<Part, Block>)
-      visit(value);
-    else if (value)
-      visit(value);
+    if constexpr (!std::is_same_v<Part, Block>)
+      if (!value)
+        return;
+    visit(value);
   } else if constexpr (requires { value.fields(); }) {
     std::apply([&](auto &...field) { (visitParts<Part>(field, visit), ...); }, value.fields());
   } else if constexpr (!std::is_same_v<Value, Block> && !std::is_same_v<Value, std::string> &&

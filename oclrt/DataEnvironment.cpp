@@ -15,6 +15,12 @@ constexpr uint64_t widestAlignment = 16;
 
 void *hostPointer(uintptr_t address) { return std::bit_cast<void *>(address); }
 
+uintptr_t pointerAt(uintptr_t address) {
+  uintptr_t value = 0;
+  std::memcpy(&value, hostPointer(address), sizeof value);
+  return value;
+}
+
 void sortUnique(std::vector<Mapping *> &mappings) {
   std::ranges::sort(mappings);
   mappings.erase(std::ranges::unique(mappings).begin(), mappings.end());
@@ -50,6 +56,10 @@ Mapping &DataEnvironment::create(const DataItem &item, const Site &site) {
 }
 
 void DataEnvironment::remove(const Mapping &mapping) {
+  for (uintptr_t pointer : mapping.waitingPointers)
+    if (auto entry = waiting.find(pointer);
+        entry != waiting.end() && mapping.host.contains({entry->second.attachment.target, 0}))
+      waiting.erase(entry);
   if (mapping.ownsAllocation)
     memory.free(mapping.allocation.address);
   table.erase(mapping);
@@ -84,10 +94,14 @@ void DataEnvironment::copy(Mapping &mapping, const DataItem &item, bool toDevice
 void DataEnvironment::attach(const Attachment &attachment, std::span<Mapping *const> created) {
   Mapping *holder = table.containing({attachment.pointer, sizeof(void *)});
   Mapping *target = table.pointedTo(attachment.target);
-  if (holder == nullptr || target == nullptr)
+  if (target == nullptr)
     return;
-  uintptr_t value = 0;
-  std::memcpy(&value, hostPointer(attachment.pointer), sizeof value);
+  uintptr_t value = pointerAt(attachment.pointer);
+  if (holder == nullptr) {
+    waiting[attachment.pointer] = {attachment, value};
+    target->waitingPointers.insert(attachment.pointer);
+    return;
+  }
   DeviceAddress address = target->translate(value);
   bool isNew =
       std::ranges::binary_search(created, holder) || std::ranges::binary_search(created, target);
@@ -97,6 +111,30 @@ void DataEnvironment::attach(const Attachment &attachment, std::span<Mapping *co
   holder->attachments[attachment.pointer] = address;
   backend.write(holder->allocation.buffer, holder->translate(attachment.pointer), &address,
                 sizeof address);
+}
+
+/// Programs map a struct's arrays first and the struct later, often implicitly, and expect it to
+/// work.
+void DataEnvironment::attachWaitingPointers(const Mapping &holder) {
+  for (auto entry = waiting.lower_bound(holder.host.begin);
+       entry != waiting.end() && holder.host.contains({entry->first, sizeof(void *)}); ++entry)
+    if (pointerAt(entry->first) == entry->second.value)
+      attach(entry->second.attachment, {});
+}
+
+bool DataEnvironment::overlaps(HostRange range) {
+  std::scoped_lock lock(mutex);
+  return table.overlapping(range) != nullptr;
+}
+
+std::vector<uintptr_t> DataEnvironment::waitingPointersIn(HostRange range) {
+  std::scoped_lock lock(mutex);
+  std::vector<uintptr_t> pointers;
+  for (auto entry = waiting.lower_bound(range.begin);
+       entry != waiting.end() && entry->first < range.end(); ++entry)
+    if (pointerAt(entry->first) == entry->second.value)
+      pointers.push_back(entry->first);
+  return pointers;
 }
 
 std::vector<std::optional<DevicePointer>>
@@ -139,6 +177,8 @@ DataEnvironment::enter(std::span<const DataItem> items, std::span<const Attachme
     ++mapping->counts.structured;
   for (Mapping *mapping : dynamic)
     ++mapping->counts.dynamic;
+  for (const Mapping *mapping : created)
+    attachWaitingPointers(*mapping);
   for (const Attachment &attachment : attachments)
     attach(attachment, created);
   return bases;

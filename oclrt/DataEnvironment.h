@@ -56,6 +56,11 @@ public:
   /// Where a host address is on the device, if it is.
   std::optional<DevicePointer> find(uintptr_t address);
 
+  /// Whether any byte of the range is present.
+  bool overlaps(HostRange range);
+  /// The pointers in the range whose targets are on the device, though they themselves are not.
+  std::vector<uintptr_t> waitingPointersIn(HostRange range);
+
   /// Makes a global present until `forget`. Empty `contents` stand for zeros.
   void makeResident(HostRange range, std::string_view name, std::string_view contents);
   /// Makes the range present in memory that the program allocated. Fails if it is present
@@ -65,10 +70,16 @@ public:
   bool forget(uintptr_t address);
 
 private:
+  struct WaitingPointer {
+    Attachment attachment;
+    uintptr_t value;
+  };
+
   Mapping *lookUp(const DataItem &item);
   Mapping &create(const DataItem &item, const Site &site);
   void remove(const Mapping &mapping);
   void copy(Mapping &mapping, const DataItem &item, bool toDevice, const Site &site);
+  void attachWaitingPointers(const Mapping &holder);
   void attach(const Attachment &attachment, std::span<Mapping *const> created);
 
   Backend &backend;
@@ -76,6 +87,8 @@ private:
   Profile &profile;
   std::mutex mutex;
   DataTable table;
+  /// By the pointer's address. Each is attached if the pointer becomes present, and is unchanged.
+  std::map<uintptr_t, WaitingPointer> waiting;
 };
 
 } // namespace aclang::oclrt

@@ -3,6 +3,8 @@
 #include "oclrt/DeviceMemory.h"
 #include "oclrt/Messages.h"
 
+#include <set>
+
 namespace aclang::oclrt {
 
 struct HostRange {
@@ -34,6 +36,8 @@ struct Mapping {
   ReferenceCounts counts;
   /// Pointers inside the range whose device copy holds a device address, by host address.
   std::map<uintptr_t, DeviceAddress> attachments;
+  /// Pointers to this range that were not themselves present when it was mapped.
+  std::set<uintptr_t> waitingPointers;
   std::string name;
   std::string site;
 

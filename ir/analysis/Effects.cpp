@@ -48,6 +48,14 @@ std::vector<Var> Effects::free() const {
 Effects effectsOf(const Block &block) { return collect(block); }
 Effects effectsOf(const Stmt &stmt) { return collect(stmt); }
 
+std::span<const Reduction> reductionsOf(const Stmt &stmt) {
+  if (const auto *fork = stmt.as<Fork>())
+    return fork->reductions;
+  if (const auto *workshare = stmt.as<Workshare>())
+    return workshare->reductions;
+  return {};
+}
+
 std::vector<Expr> targetsOf(const Stmt &stmt) {
   if (const auto *assign = stmt.as<Assign>())
     return {assign->target};
@@ -56,14 +64,8 @@ std::vector<Expr> targetsOf(const Stmt &stmt) {
   if (const auto *atomic = stmt.as<Atomic>(); atomic != nullptr && atomic->update)
     return {atomic->target};
   std::vector<Expr> targets;
-  auto addAll = [&](const std::vector<Reduction> &reductions) {
-    for (const Reduction &reduction : reductions)
-      targets.push_back(reduction.target);
-  };
-  if (const auto *fork = stmt.as<Fork>())
-    addAll(fork->reductions);
-  if (const auto *workshare = stmt.as<Workshare>())
-    addAll(workshare->reductions);
+  for (const Reduction &reduction : reductionsOf(stmt))
+    targets.push_back(reduction.target);
   return targets;
 }
 

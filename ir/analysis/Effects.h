@@ -3,6 +3,7 @@
 #include "ir/Stmt.h"
 
 #include <functional>
+#include <span>
 #include <unordered_set>
 
 namespace aclang::ir {
@@ -42,6 +43,9 @@ struct Effects {
 
 Effects effectsOf(const Block &block);
 Effects effectsOf(const Stmt &stmt);
+
+/// Those of a Fork or a Workshare; none for any other statement.
+std::span<const Reduction> reductionsOf(const Stmt &stmt);
 
 /// The places that the statement itself stores to.
 std::vector<Expr> targetsOf(const Stmt &stmt);

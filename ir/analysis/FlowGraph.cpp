@@ -104,6 +104,9 @@ void FlowGraph::add(const Stmt &stmt, Targets targets) {
     forEachBlock(stmt, [&](const Block &block) { add(block, targets); });
     if (stmt.is<Single>())
       open.push_back(id);
+    size_t end = addNode();
+    for (const Reduction &reduction : reductionsOf(stmt))
+      nodes[end].reads.push_back(reduction.partial);
   }
 }
 

@@ -120,6 +120,12 @@ private:
         effects.written.contains(original))
       return false;
     Exits exits = exitsOf(body);
+    // A loop that leaves early may have the largest number as its limit, and too many trips to
+    // count.
+    bool keepsItsHeader =
+        isConstant(header.step, 1) && !header.inclusive && header.limit->type == original->type;
+    if (!keepsItsHeader && (exits.breaks || exits.returns || !exits.labels.empty()))
+      return false;
     if (match.isLiveAfter &&
         (exits.breaks || !exits.labels.empty() || !isInvariant(header.limit, effects)))
       return false;

@@ -147,6 +147,17 @@ std::optional<std::string> howObserved(Fork &fork, bool isInsideLoop) {
   });
   for (const Stmt *loop : parts.loops) {
     Effects effects = effectsOf(loop->as<Workshare>()->body);
+    // A `firstprivate` copy that the loop changes shows where each member's share starts.
+    const Block &privates = loop->as<Workshare>()->privates;
+    Effects copied = effectsOf(privates);
+    for (const Stmt &stmt : privates) {
+      const auto *decl = stmt.as<Decl>();
+      bool carries = decl != nullptr ? (decl->init || copied.written.contains(decl->variable)) &&
+                                           effects.mayChange(decl->variable)
+                                     : stmt.is<Allocate>() && copied.touchesMemory;
+      if (fork.count && carries)
+        return "its teams or threads each change a 'firstprivate' copy";
+    }
     for (const Var &variable : parts.owned) {
       bool mayStore = effects.touchesMemory && reachedByPointer.contains(variable);
       bool isArrayPartial = std::ranges::any_of(fork.reductions, [&](const Reduction &reduction) {
@@ -235,7 +246,7 @@ private:
     append(out, withOnePartial(fork.reductions, std::move(fork.body)));
   }
 
-  void flattenLoop(Stmt &stmt, Context context, Block &out) {
+  void flattenLoop(Stmt &stmt, const Context &context, Block &out) {
     Workshare &workshare = *stmt.as<Workshare>();
     workshare.inOrderIf = both(workshare.overTeams ? context.teamsAlone : boolean(true),
                                workshare.overThreads ? context.threadsAlone : boolean(true));

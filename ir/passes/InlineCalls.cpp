@@ -5,6 +5,8 @@
 #include "ir/analysis/Effects.h"
 #include "ir/analysis/Jumps.h"
 
+#include <algorithm>
+
 namespace aclang::ir {
 namespace {
 
@@ -14,7 +16,19 @@ bool needsItsKernel(const Function &function) {
     needs |= expr->isTeamQuery() || expr->isPlanQuery() ||
              (expr->variable && expr->variable->storage == Storage::Mapped);
   });
-  return needs;
+  // Only a kernel's own variables can be moved off the stack.
+  constexpr uint64_t largeVariable = 2048;
+  return needs || std::ranges::any_of(effectsOf(function.body).declared, [](const Var &variable) {
+           return variable->type.size() > largeVariable;
+         });
+}
+
+/// Such a scalar may be a temporary that needs to be made private, which takes seeing its uses.
+bool passesScalarByAddress(const Call &call) {
+  return std::ranges::any_of(call.arguments, [](const Expr &argument) {
+    return argument->is(Op::AddressOf) && argument->operands[0]->variable &&
+           argument->operands[0]->type.isScalar();
+  });
 }
 
 bool endsInReturn(const Block &block) { return !block.empty() && block.back().is<Return>(); }
@@ -90,7 +104,8 @@ public:
 
   void inlineInto(Block &block) {
     expandEach(block, [&](Stmt stmt, Block &out) {
-      if (const auto *call = stmt.as<Call>(); call != nullptr && shouldInline(call->callee))
+      if (const auto *call = stmt.as<Call>();
+          call != nullptr && (shouldInline(call->callee) || passesScalarByAddress(*call)))
         append(out, expansionOf(*call, functions.at(call->callee)));
       else
         out.push_back(std::move(stmt));

@@ -4,10 +4,10 @@
 
 namespace aclang::ir {
 
-/// Inlines small functions, and every function that only makes sense inside its kernel: one that
-/// holds a directive, asks about its team or device, or uses a mapped global or a variable-length
-/// array. Small means at most `smallSize` statements. The mapped globals that a region then uses
-/// become its last parameters.
+/// Inlines functions of at most `smallSize` statements, and those that later passes must see into:
+/// one that holds a directive, asks about its team or device, uses a mapped global, has a large or
+/// variable-length array, or is given the address of a scalar. The mapped globals that a region
+/// then uses become its last parameters.
 void inlineCalls(Module &module, size_t smallSize);
 
 } // namespace aclang::ir

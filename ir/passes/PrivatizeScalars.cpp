@@ -36,8 +36,10 @@ public:
       if (const auto *atomic = stmt.as<Atomic>())
         pinned.insert(owningVariable(atomic->target));
       if (stmt.is<Critical>())
-        for (const Var &variable : effectsOf(stmt).free())
+        for (const Var &variable : effectsOf(stmt).written)
           pinned.insert(variable);
+      for (const Reduction &reduction : reductionsOf(stmt))
+        pinned.insert(reduction.partial);
     });
   }
 

@@ -3,6 +3,8 @@
 #include "oclrt/HostFallback.h"
 #include "oclrt/PlanRunner.h"
 
+#include <algorithm>
+
 namespace aclang::oclrt::openmp {
 namespace {
 
@@ -13,6 +15,13 @@ public:
 
   void run(const MapArrays &arrays, size_t count) {
     MapList list(arrays, count);
+    auto parameter = region.region().parameters.begin();
+    for (size_t i = 0; i < count && parameter != region.region().parameters.end(); ++i)
+      if ((arrays.flags[i] & KernelArgument) != 0) {
+        if (std::optional<size_t> item = list.itemOfEntry[i])
+          mapHolderOfPointers(*parameter, list.items[*item].base, list);
+        ++parameter;
+      }
     auto bases = device.data().enter(list.items, list.attachments, site);
     for (size_t i = 0; i < count; ++i)
       if ((arrays.flags[i] & KernelArgument) != 0)
@@ -33,6 +42,29 @@ public:
   }
 
 private:
+  /// `map(s->data[0:n])` maps the array but not the member that points to it, which the kernel
+  /// must read. This sends the struct too.
+  void mapHolderOfPointers(const image::Parameter &parameter, uintptr_t base, MapList &list) {
+    HostRange holder{base, parameter.holderBytes};
+    if (holder.size == 0 || base == 0)
+      return;
+    std::vector<uintptr_t> pointers = device.data().waitingPointersIn(holder);
+    for (const Attachment &attachment : list.attachments)
+      pointers.push_back(attachment.pointer);
+    bool isNeeded = std::ranges::any_of(pointers, [&](uintptr_t pointer) {
+      HostRange member{pointer, sizeof(void *)};
+      return holder.contains(member) && !device.data().overlaps(member) &&
+             std::ranges::none_of(
+                 list.items, [&](const DataItem &item) { return item.range.contains(member); });
+    });
+    if (isNeeded && device.data().overlaps(holder))
+      throw Error(concat("part of '", parameter.name,
+                         "' is on the device, but not a pointer member whose data is; "
+                         "map the whole struct, or that member too"));
+    if (isNeeded)
+      list.items.push_back({.range = holder, .base = base, .name = parameter.name, .copyIn = true});
+  }
+
   const image::Parameter &nextParameter(bool isPassed) const {
     const std::vector<image::Parameter> &parameters = region.region().parameters;
     if (arguments.size() >= parameters.size() ||

@@ -53,7 +53,7 @@ bool Polynomial::uses(const std::function<bool(Atom)> &test) const {
 
 Polynomial Polynomial::coefficientOf(Atom atom) const {
   Polynomial result;
-  for (auto [monomial, coefficient] : coefficients)
+  for (const auto &[monomial, coefficient] : coefficients)
     if (Monomial rest = monomial; std::ranges::binary_search(rest, atom)) {
       rest.erase(std::ranges::find(rest, atom));
       result = result + Polynomial(rest, coefficient);
