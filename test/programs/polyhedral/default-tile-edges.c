@@ -9,38 +9,8 @@
 // CHECK: launch columnSums_line{{[0-9]+}}_tiled_v[[BYTES]]
 // Extents on either side of the chosen sizes: register blocks of 6 x 8 and 8 x 24, blocks of 256
 // along the sum, tiles of 400, and rows of 2048 and 4096.
-#include "Inputs/compare.h"
+#include "Inputs/three-nests.h"
 
-static void product(int n, int m, int p) {
-  double *a = ARRAY(double, n * p), *b = ARRAY(double, p * m), *c = ARRAY(double, n * m);
-#pragma omp target teams distribute parallel for
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < m; j++)
-      for (int k = 0; k < p; k++)
-        c[i * m + j] += a[i * p + k] * b[k * m + j];
-}
-
-static void stencil(int n, int m, int p) {
-  double *a = ARRAY(double, n * m), *b = ARRAY(double, n * m);
-#pragma omp target teams distribute parallel for collapse(2)
-  for (int i = 1; i < n - 1; i++)
-    for (int j = 1; j < m - 1; j++)
-      b[i * m + j] =
-          a[(i - 1) * m + j] + a[(i + 1) * m + j] + a[i * m + j - 1] - 2 * a[i * m + j + 1];
-}
-
-static void columnSums(int n, int m, int p) {
-  float *a = ARRAY(float, p * m), *y = ARRAY(float, m);
-#pragma omp target teams distribute parallel for
-  for (int j = 0; j < m; j++) {
-    float sum = y[j];
-    for (int k = 0; k < p; k++)
-      sum += a[k * m + j];
-    y[j] = 2 * sum;
-  }
-}
-
-NESTS(NEST(product), NEST(stencil), NEST(columnSums));
 SIZES({0, 0, 0}, {0, 9, 9}, {9, 0, 9}, {9, 9, 0}, {1, 1, 1}, {5, 7, 3}, {6, 8, 3}, {7, 9, 3},
       {7, 23, 3}, {8, 24, 3}, {9, 25, 3}, {11, 15, 255}, {12, 16, 256}, {13, 17, 257},
       {15, 47, 511}, {16, 48, 512}, {17, 49, 513}, {399, 401, 2}, {400, 400, 2}, {401, 399, 2},
