@@ -91,11 +91,7 @@ private:
     finder.TraverseAST(context);
     ModuleLowering unit(context);
     for (const clang::OMPClause *clause : finder.requirements)
-      if (clause->getClauseKind() != llvm::omp::OMPC_dynamic_allocators)
-        diagnostics.error(
-            {unit.location(clause->getBeginLoc()),
-             concat("'requires ", llvm::omp::getOpenMPClauseName(clause->getClauseKind()).str(),
-                    "' is not supported")});
+      require(unit, *clause);
     if (!wanted)
       for (const FoundRegion &region : finder.regions)
         lower(unit, region);
@@ -115,6 +111,16 @@ private:
       source.embeddedPaths.emplace_back(path);
     }
     source.allowsContraction &= unit.allowsContraction;
+  }
+
+  void require(ModuleLowering &unit, const clang::OMPClause &clause) {
+    llvm::omp::Clause kind = clause.getClauseKind();
+    source.needsSharedMemory |= kind == llvm::omp::OMPC_unified_shared_memory;
+    source.needsUnifiedAddress |= kind == llvm::omp::OMPC_unified_address;
+    if (kind == llvm::omp::OMPC_reverse_offload || kind == llvm::omp::OMPC_self_maps)
+      diagnostics.error(
+          {unit.location(clause.getBeginLoc()),
+           concat("'requires ", llvm::omp::getOpenMPClauseName(kind).str(), "' is not supported")});
   }
 
   /// No exception may unwind through Clang.

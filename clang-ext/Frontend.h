@@ -14,6 +14,9 @@ struct DeviceSource {
   unsigned optimizationLevel = 0;
   bool allowsContraction = true;
   std::string hostArchitecture;
+  /// From `requires` directives.
+  bool needsSharedMemory = false;
+  bool needsUnifiedAddress = false;
   /// The file of each region, as -ffile-prefix-map wants it to appear in the object.
   std::vector<std::string> embeddedPaths;
 };

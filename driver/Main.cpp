@@ -1,5 +1,5 @@
 #include "Config.h"
-#include "driver/Pipeline.h"
+#include "driver/Compilation.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Allocator.h>

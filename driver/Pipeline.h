@@ -1,12 +1,18 @@
 #pragma once
 
-#include "clang-ext/Frontend.h"
-#include "driver/Options.h"
+#include "ir/Module.h"
+#include "polyhedral/Optimize.h"
 
+/// The passes from a front end's IR to launch plans, in the order in which they run.
 namespace aclang::driver {
 
-/// Compiles a file's device code to an image or, under --emit, to the output file.
-frontend::DeviceCode compileDeviceCode(frontend::DeviceSource source, const Options &options,
-                                       ir::Diagnostics &diagnostics);
+void prepareModule(ir::Module &module);
+
+/// The steps that are the same for every device. Returns whether a race was mended.
+bool prepareRegion(ir::Region &region, ir::Diagnostics &diagnostics);
+
+/// Turns a prepared region into a launch plan for one class of device.
+void lowerRegion(ir::Region &region, const ir::Functions &functions, const targets::Target &target,
+                 const polyhedral::Options &tuning, ir::Diagnostics &diagnostics);
 
 } // namespace aclang::driver

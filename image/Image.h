@@ -37,6 +37,19 @@ struct Program {
   auto fields() { return std::tie(code, needsDouble, needsWideAtomics, needsFences); }
 };
 
+/// The 32-bit word of the control block in which a kernel reports a failure.
+inline constexpr uint64_t failureWord = 8;
+
+/// A failed `assert` or the like.
+struct Failure {
+  /// Not zero. It depends on the message alone, so that it means the same in every image.
+  uint64_t code = 0;
+  std::string file;
+  uint64_t line = 0;
+  std::string message;
+  auto fields() { return std::tie(code, file, line, message); }
+};
+
 struct Kernel {
   std::string name;
   uint64_t program = 0;
@@ -44,7 +57,9 @@ struct Kernel {
   bool takesControl = false;
   /// It loads pointers from device memory.
   bool followsPointers = false;
-  auto fields() { return std::tie(name, program, takesControl, followsPointers); }
+  /// The messages with which it can fail. It then leaves the failure's code in the control block.
+  std::vector<Failure> failures;
+  auto fields() { return std::tie(name, program, takesControl, followsPointers, failures); }
 };
 
 /// A floating-point value travels as an unsigned integer of its size.
@@ -121,7 +136,8 @@ struct Parameter {
   /// Whether the region may read or write what a pointer points to.
   bool reads = false;
   bool writes = false;
-  /// If set, the host does not pass this parameter: it is the device's copy of this global.
+  /// If set, the host does not pass this parameter: a pointer is the device's copy of this
+  /// global, and an integer is the host's address of this symbol, or zero if it has none.
   std::string symbol;
   /// The size of what it points to, if that is a struct with pointers in it.
   uint64_t holderBytes = 0;
@@ -141,7 +157,13 @@ struct Image {
   std::vector<Kernel> kernels;
   std::vector<Region> regions;
   LogMode defaultLog = LogMode::None;
-  auto fields() { return std::tie(programs, kernels, regions, defaultLog); }
+  /// The file says `requires unified_shared_memory`: its kernels follow the host's own pointers.
+  bool needsSharedMemory = false;
+  /// The file says `requires unified_address`.
+  bool needsUnifiedAddress = false;
+  auto fields() {
+    return std::tie(programs, kernels, regions, defaultLog, needsSharedMemory, needsUnifiedAddress);
+  }
 };
 
 std::string encode(Image image);

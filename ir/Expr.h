@@ -23,8 +23,12 @@ struct Variable {
   Storage storage = Storage::Automatic;
   /// The contents of a constant.
   Expr value;
-  /// The host's symbol, for a mapped variable that is found by name rather than passed.
+  /// The host's symbol, for a variable that is found by name rather than passed. A mapped one is
+  /// the device's copy of that global. An automatic one is a 64-bit integer that holds the host's
+  /// address of the symbol, or zero if the host has no such symbol.
   std::string symbol;
+  /// In bytes, if it needs more than its type does.
+  uint64_t alignment = 0;
 };
 /// Variables are told apart by identity, never by name.
 using Var = std::shared_ptr<const Variable>;

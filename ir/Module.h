@@ -13,7 +13,14 @@ struct Function {
   std::vector<Var> parameters;
   Block body;
   Location location;
-  auto fields() { return std::tie(name, result, parameters, body); }
+  /// The linker's name for it, if other files can call it or it is in another file.
+  std::string symbol;
+  /// It has no body here: the link must find one with the same symbol.
+  bool isImported = false;
+  /// If not empty, it has no body, and this says why it cannot run on a device. That is an error
+  /// only once a region calls it.
+  std::string obstacle;
+  auto fields() { return std::tie(name, result, parameters, body, symbol, isImported, obstacle); }
 };
 
 /// By name. The call graph has no cycles.

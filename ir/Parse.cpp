@@ -171,7 +171,9 @@ private:
 
   template <class Node> Node readFields() {
     Node node{};
-    std::apply([&](auto &...field) { (read(field), ...); }, node.fields());
+    // Fields that an older version lacks keep their defaults.
+    std::apply([&](auto &...field) { ((peek() == ")" ? void() : read(field)), ...); },
+               node.fields());
     return node;
   }
 
@@ -250,6 +252,8 @@ private:
       read(variable.storage);
       read(variable.symbol);
       read(variable.value);
+      if (peek() != ")")
+        variable.alignment = toNumber<uint64_t>(next());
     }
     require(")");
     Var &known = variables[name];

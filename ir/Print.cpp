@@ -72,9 +72,11 @@ private:
   std::string declaration(const Var &variable) {
     std::string text =
         concat("(%", variables.of(variable.get(), variable->name), " ", spell(variable->type));
-    if (variable->storage != Storage::Automatic)
+    if (variable->storage != Storage::Automatic || !variable->symbol.empty() ||
+        variable->alignment != 0)
       text += concat(" ", spellings(Storage{})[static_cast<size_t>(variable->storage)], " ",
-                     std::quoted(variable->symbol), " ", spell(variable->value));
+                     std::quoted(variable->symbol), " ", spell(variable->value), " ",
+                     variable->alignment);
     return text + ")";
   }
 

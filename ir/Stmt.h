@@ -54,7 +54,7 @@ struct If {
   auto fields() { return std::tie(condition, then, otherwise); }
 };
 
-enum class Combine : uint8_t { Add, Mul, Min, Max, BitAnd, BitOr, BitXor, And, Or };
+enum class Combine : uint8_t { Add, Mul, Min, Max, BitAnd, BitOr, BitXor, And, Or, Custom };
 
 /// The body works on `partial`, of which there may be many copies. Each starts as the identity
 /// and is combined into `target`.
@@ -65,7 +65,11 @@ struct Reduction {
   Expr target;
   /// For an array section: its length. Then `partial` is a pointer, and `target` the first element.
   Expr count;
-  auto fields() { return std::tie(combine, partial, target, count); }
+  /// For Custom, functions of two pointers: one sets a partial result up, given the target, and
+  /// the other combines its second argument into its first.
+  std::string initializer;
+  std::string combiner;
+  auto fields() { return std::tie(combine, partial, target, count, initializer, combiner); }
 };
 
 /// A variable from outside a loop whose updates in that loop may be regrouped.
@@ -157,6 +161,19 @@ struct Print {
   std::string format;
   std::vector<Expr> arguments;
   auto fields() { return std::tie(format, arguments); }
+};
+
+/// Ends the program with this message, at the latest when the region ends.
+struct Fail {
+  static constexpr std::string_view keyword = "fail";
+  std::string message;
+  auto fields() { return std::tie(message); }
+};
+
+/// Orders this thread's memory accesses, as other threads see them.
+struct Fence {
+  static constexpr std::string_view keyword = "fence";
+  static auto fields() { return std::tie(); }
 };
 
 /// Waits for the other threads of the team.
@@ -256,7 +273,7 @@ struct Guard {
 
 using StmtNode = std::variant<Decl, Allocate, Assign, Call, If, For, While, Switch, Case, Label,
                               Goto, Break, Continue, Return, Atomic, Print, Barrier, Single,
-                              Critical, Fork, Workshare, Launch, Tasks, Guard>;
+                              Critical, Fork, Workshare, Launch, Tasks, Guard, Fail, Fence>;
 
 struct Stmt {
   template <class Node>

@@ -86,8 +86,9 @@ private:
       check(operand);
     if (!hasValidOperands(*expr))
       require(false, concat("bad operands for '", nameOf(expr->op), "'"));
-    if (const Var &variable = expr->variable;
-        variable && variable->storage == Storage::Automatic && !visible.contains(variable))
+    if (const Var &variable = expr->variable; variable && variable->storage == Storage::Automatic &&
+                                              variable->symbol.empty() &&
+                                              !visible.contains(variable))
       require(false, concat("'", variable->name, "' is out of scope"));
   }
 

@@ -98,7 +98,8 @@ ir::Expr BodyLowering::call(const clang::CallExpr &expr) {
   }
 
   std::string name = unit.function(*callee, expr.getExprLoc());
-  const clang::FunctionDecl *definition = callee->getDefinition();
+  const clang::FunctionDecl *definition =
+      callee->hasBody() ? callee->getDefinition() : callee->getMostRecentDecl();
   if (given.size() != definition->getNumParams())
     unit.fail(expr.getExprLoc(),
               concat("'", callee->getNameAsString(), "' takes ", definition->getNumParams(),

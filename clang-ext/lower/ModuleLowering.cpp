@@ -37,6 +37,21 @@ void ModuleLowering::addRegion(const clang::OMPExecutableDirective &target,
   module.regions.push_back(std::move(region));
 }
 
+std::string ModuleLowering::nameOf(const clang::FunctionDecl &function) {
+  std::string spelled = function.getNameAsString();
+  return names.of(function.getCanonicalDecl(), spelled.substr(0, spelled.find('[')));
+}
+
+void ModuleLowering::addExport(const clang::FunctionDecl &definition) {
+  std::string name = nameOf(definition);
+  try {
+    function(definition, definition.getLocation());
+  } catch (const ir::UserError &error) {
+    module.functions[name] = {.name = name, .location = error.location, .obstacle = error.message};
+  }
+  module.functions[name].symbol = symbolOf(definition);
+}
+
 std::string ModuleLowering::function(const clang::FunctionDecl &declaration,
                                      clang::SourceLocation call) {
   std::string spelled = declaration.getNameAsString();
@@ -44,12 +59,10 @@ std::string ModuleLowering::function(const clang::FunctionDecl &declaration,
   if (spelled == "__assert_fail")
     fail(call, "'assert' cannot run on a device; remove it from the region, or pass -DNDEBUG");
   if (!declaration.hasBody(definition)) {
-    bool isLibrary = declaration.getBuiltinID() != 0 ||
-                     context.getSourceManager().isInSystemHeader(declaration.getLocation());
-    fail(call,
-         concat("'", spelled, "' cannot run on a device",
-                isLibrary ? "; call it outside the region"
-                          : ": its definition is not in this file; define or include it here"));
+    if (declaration.getBuiltinID() != 0 ||
+        context.getSourceManager().isInSystemHeader(declaration.getLocation()))
+      fail(call, concat("'", spelled, "' cannot run on a device; call it outside the region"));
+    definition = declaration.getMostRecentDecl();
   }
   if (definition->isVariadic())
     fail(call,
@@ -58,12 +71,15 @@ std::string ModuleLowering::function(const clang::FunctionDecl &declaration,
     fail(call,
          concat("'", spelled, "' is recursive, which a device cannot run; rewrite it as a loop"));
 
-  std::string name = names.of(definition, spelled.substr(0, spelled.find('[')));
-  if (!module.functions.contains(name)) {
+  std::string name = nameOf(*definition);
+  if (auto known = module.functions.find(name);
+      known == module.functions.end() || !known->second.obstacle.empty()) {
     functionsInProgress.insert(definition);
     llvm::scope_exit done([&] { functionsInProgress.erase(definition); });
     try {
       module.functions[name] = BodyLowering(*this).function(*definition, name);
+      if (!definition->hasBody())
+        module.functions[name].symbol = symbolOf(*definition);
     } catch (ir::UserError &error) {
       error.notes.push_back({location(call), concat("in '", spelled, "', which is called here")});
       throw;
@@ -217,13 +233,19 @@ ir::Expr ModuleLowering::constantValue(const clang::Expr *init, clang::QualType 
             "map it");
 }
 
-std::string ModuleLowering::symbolOf(const clang::VarDecl &variable) {
-  if (!mangler->shouldMangleDeclName(&variable))
-    return variable.getNameAsString();
+std::string ModuleLowering::symbolOf(const clang::NamedDecl &declaration) {
+  if (!mangler->shouldMangleDeclName(&declaration))
+    return declaration.getNameAsString();
   std::string symbol;
   llvm::raw_string_ostream out(symbol);
-  mangler->mangleName(clang::GlobalDecl(&variable), out);
-  return symbol;
+  if (const auto *constructor = dyn_cast<clang::CXXConstructorDecl>(&declaration))
+    mangler->mangleName({constructor, clang::Ctor_Complete}, out);
+  else if (const auto *destructor = dyn_cast<clang::CXXDestructorDecl>(&declaration))
+    mangler->mangleName({destructor, clang::Dtor_Complete}, out);
+  else
+    mangler->mangleName(clang::GlobalDecl(&declaration), out);
+  // An `asm` label comes with a mark that only LLVM reads.
+  return symbol.substr(symbol.starts_with('\1') ? 1 : 0);
 }
 
 ir::Expr ModuleLowering::global(const clang::VarDecl &variable, clang::SourceLocation use) {

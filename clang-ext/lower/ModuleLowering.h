@@ -20,6 +20,9 @@ public:
   explicit ModuleLowering(clang::ASTContext &context);
 
   void addRegion(const clang::OMPExecutableDirective &target, const clang::FunctionDecl &parent);
+  /// Adds a function that regions of other files may call. What is wrong with it becomes its
+  /// obstacle.
+  void addExport(const clang::FunctionDecl &definition);
   ir::Module takeModule() { return std::move(module); }
 
   /// Lowers the function on first use, and returns its name in the module.
@@ -46,7 +49,8 @@ public:
 private:
   ir::Type recordType(const clang::RecordDecl &declaration, clang::SourceLocation use);
   ir::Expr constantValue(const clang::Expr *init, clang::QualType type, clang::SourceLocation use);
-  std::string symbolOf(const clang::VarDecl &variable);
+  std::string symbolOf(const clang::NamedDecl &declaration);
+  std::string nameOf(const clang::FunctionDecl &function);
 
   ir::Module module;
   ir::Names names;

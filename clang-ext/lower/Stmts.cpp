@@ -52,6 +52,9 @@ ir::Function BodyLowering::function(const clang::FunctionDecl &definition, std::
     }
     statement(definition.getBody());
   });
+  result.isImported = !definition.hasBody();
+  if (result.isImported)
+    result.body.clear();
   return result;
 }
 

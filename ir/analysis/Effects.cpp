@@ -11,7 +11,7 @@ template <class Code> Effects collect(const Code &code) {
   Effects effects;
   walk(code, [&](const Stmt &stmt) {
     forEachDeclared(stmt, [&](const Var &variable) { effects.declared.insert(variable); });
-    effects.touchesMemory |= stmt.is<Call, Print>();
+    effects.touchesMemory |= stmt.is<Call, Print, Fail, Fence>();
     for (const Expr &target : targetsOf(stmt)) {
       Var owner = owningVariable(target);
       effects.written.insert(owner);

@@ -11,10 +11,11 @@ namespace aclang::ir {
 namespace {
 
 bool needsItsKernel(const Function &function) {
-  bool needs = contains<Fork, Workshare, Barrier, Single, Critical, Allocate>(function.body);
+  bool needs =
+      contains<Fork, Workshare, Barrier, Single, Critical, Allocate, Fail, Fence>(function.body);
   walkExprs(function.body, [&](const Expr &expr) {
     needs |= expr->isTeamQuery() || expr->isPlanQuery() ||
-             (expr->variable && expr->variable->storage == Storage::Mapped);
+             (expr->variable && !expr->variable->symbol.empty());
   });
   // Only a kernel's own variables can be moved off the stack.
   constexpr uint64_t largeVariable = 2048;
