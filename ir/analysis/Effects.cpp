@@ -38,6 +38,14 @@ bool isPlanAddress(const Expr &place) {
 
 } // namespace
 
+bool Effects::leavesAlone(const Expr &expr) const {
+  return !anyOf(expr, [&](const Expr &node) {
+    return declared.contains(node->variable) || written.contains(node->variable);
+  });
+}
+
+bool Effects::isParameter(const Expr &expr) const { return isPlanExpr(expr) && leavesAlone(expr); }
+
 std::vector<Var> Effects::free() const {
   std::vector<Var> result;
   std::ranges::copy_if(mentioned, std::back_inserter(result),

@@ -37,6 +37,10 @@ struct Effects {
   bool mayChange(const Var &variable) const {
     return written.contains(variable) || addressTaken.contains(variable);
   }
+  /// Whether the expression uses no variable that is declared or written here.
+  bool leavesAlone(const Expr &expr) const;
+  /// Whether a launch plan can compute the expression before this code runs.
+  bool isParameter(const Expr &expr) const;
   /// Mentioned here and declared elsewhere.
   std::vector<Var> free() const;
 };

@@ -23,7 +23,7 @@ Block withOnePartial(const std::vector<Reduction> &reductions, Block body) {
 
 Block inOrder(Workshare workshare) {
   for (const Reduction &reduction : workshare.reductions)
-    if (!reduction.count)
+    if (!reduction.count && reduction.combine != Combine::Custom)
       sharedLoops(workshare).back()->accumulators.push_back(
           {reduction.combine, use(reduction.partial)});
   append(workshare.privates, std::move(workshare.body));
@@ -92,8 +92,9 @@ void moveOwnershipToLoops(Fork &fork) {
         continue;
       Var partial = makeVariable(reduction.partial->name, reduction.partial->type);
       substitute(workshare.body, {{reduction.partial, use(partial)}});
-      Expr target = reduction.count ? deref(use(reduction.partial)) : use(reduction.partial);
-      workshare.reductions.push_back({reduction.combine, partial, target, reduction.count});
+      Reduction &inner = workshare.reductions.emplace_back(reduction);
+      inner.partial = partial;
+      inner.target = reduction.count ? deref(use(reduction.partial)) : use(reduction.partial);
     }
 
   // A loop that runs more than once could carry a value from one run to the next.

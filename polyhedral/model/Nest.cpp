@@ -34,7 +34,7 @@ void refuseWhatHasNoModel(const Block &body) {
   walk(body, [](const Stmt &stmt) {
     if (const auto *call = stmt.as<Call>())
       throw NotModelled(concat("it calls '", call->callee, "', which is too large to inline"));
-    if (stmt.is<Atomic, Critical, Print, Fork, Launch>())
+    if (stmt.is<Atomic, Critical, Print, Fail, Fence, Fork, Launch>())
       throw NotModelled("it synchronizes or prints");
     if (stmt.is<Allocate>())
       throw NotModelled("it has a private array of run-time length");
@@ -59,12 +59,6 @@ bool isListed(const std::vector<Expr> &list, const Expr &expr) {
 void hoistInvariants(Nest &nest) {
   Effects effects = effectsOf(nest.body);
   std::vector<Expr> targets = targetsIn(nest.body);
-  auto isInvariant = [&](const Expr &expr) {
-    return isPlanExpr(expr) && !anyOf(expr, [&](const Expr &node) {
-             return effects.declared.contains(node->variable) ||
-                    effects.written.contains(node->variable);
-           });
-  };
   auto hoist = [&](const Expr &value) {
     for (const Stmt &stmt : nest.setup)
       if (same(stmt.as<Decl>()->init, value))
@@ -84,8 +78,9 @@ void hoistInvariants(Nest &nest) {
     Expr result = rebuild(expr, std::move(operands));
     bool isLoad = isRead && result->isPlace() && !result->variable && !isListed(targets, expr) &&
                   (result->type.isIntegral() || result->type.isPointer()) &&
-                  isInvariant(addressOf(result));
-    bool isNewBase = result->is(Op::Cast) && result->type.isPointer() && isInvariant(result);
+                  effects.isParameter(addressOf(result));
+    bool isNewBase =
+        result->is(Op::Cast) && result->type.isPointer() && effects.isParameter(result);
     return isLoad || isNewBase ? hoist(result) : result;
   };
   walk(nest.body,
@@ -143,6 +138,9 @@ Nest prepareNest(const Stmt &stmt) {
           concat("each thread keeps its own '", (*kept.begin())->name, "' across iterations"));
     nest.body = workshare->body;
     for (const Reduction &reduction : workshare->reductions) {
+      if (reduction.combine == Combine::Custom)
+        throw NotModelled(
+            concat("its reduction on '", reduction.partial->name, "' is user-defined"));
       if (reduction.count)
         sumInPlace(reduction, nest.body);
       else

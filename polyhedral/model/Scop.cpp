@@ -69,12 +69,7 @@ public:
   }
 
 private:
-  bool isParameter(const Expr &expr) const {
-    return isPlanExpr(expr) && !anyOf(expr, [&](const Expr &node) {
-             return effects.declared.contains(node->variable) ||
-                    effects.written.contains(node->variable);
-           });
-  }
+  bool isParameter(const Expr &expr) const { return effects.isParameter(expr); }
 
   bool isVarying(const Expr &expr) const {
     if (expr->variable)

@@ -40,10 +40,7 @@ void promote(Stmt stmt, Block &out) {
   for (const Expr &place : certainAccesses(loop->body)) {
     Expr base = basePointer(place);
     if (!base || !place->type.isNumber() || readsMemory(addressOf(place)) ||
-        anyOf(place, [&](const Expr &node) {
-          return effects.declared.contains(node->variable) ||
-                 effects.written.contains(node->variable);
-        }))
+        !effects.leavesAlone(place))
       continue;
     bool isWritten = false;
     bool hasOthers = false;
