@@ -28,11 +28,11 @@ struct CallbackPass : llvm::PassInfoMixin<CallbackPass> {
   std::function<void(llvm::Module &)> callback;
 };
 
-std::set<std::string> symbolsUsedBy(const ir::Module &module) {
-  std::set<std::string> symbols;
+Symbols symbolsUsedBy(const ir::Module &module) {
+  Symbols symbols;
   auto note = [&](const ir::Expr &expr) {
     if (expr->variable && !expr->variable->symbol.empty())
-      symbols.insert(expr->variable->symbol);
+      symbols[expr->variable->symbol] |= expr->variable->storage == ir::Storage::Mapped;
   };
   for (const auto &[name, function] : module.functions)
     ir::walkExprs(function.body, note);
@@ -58,7 +58,7 @@ bool addDeviceCode(clang::CompilerInstance &compiler, clang::CodeGenerator &gene
   std::optional<DeviceSource> source = parseForDevice(compiler, wanted, *hooks.diagnostics);
   if (!source)
     return false;
-  std::set<std::string> symbols = symbolsUsedBy(source->module);
+  Symbols symbols = symbolsUsedBy(source->module);
   DeviceCode code = hooks.compile(std::move(*source));
   if (hooks.diagnostics->hasErrors())
     return false;

@@ -36,8 +36,7 @@ class Embedder {
 public:
   explicit Embedder(llvm::Module &module) : module(module), builder(module.getContext()) {}
 
-  void run(const std::vector<HostRegion> &regions, const DeviceCode &code,
-           const std::set<std::string> &symbols) {
+  void run(const std::vector<HostRegion> &regions, const DeviceCode &code, const Symbols &symbols) {
     removeClangsEntries();
     std::vector<llvm::Constant *> regionTable;
     for (size_t i = 0; i < regions.size(); ++i) {
@@ -143,22 +142,32 @@ private:
       entry->eraseFromParent();
   }
 
-  std::vector<llvm::Constant *> describeGlobals(const std::set<std::string> &symbols) {
+  llvm::Constant *addressOf(const std::string &symbol, bool isRequired) {
+    llvm::GlobalValue *value = module.getNamedValue(symbol);
+    if (value == nullptr)
+      value = module.getOrInsertGlobal(symbol, builder.getInt8Ty());
+    if (!isRequired && value->isDeclaration() && !value->hasNUsesOrMore(1)) {
+      value->setLinkage(llvm::GlobalValue::ExternalWeakLinkage);
+      value->setDSOLocal(!value->hasDefaultVisibility());
+    }
+    return value;
+  }
+
+  std::vector<llvm::Constant *> describeGlobals(Symbols symbols) {
     std::map<std::string, uint64_t> residentBytes;
-    for (const std::string &symbol : symbols)
-      residentBytes[symbol] = 0;
     for (const llvm::MDNode *entry : entriesOf(module, EntryKind::Variable)) {
       constexpr uint64_t linkFlag = 1;
-      const llvm::GlobalVariable *global = module.getNamedGlobal(textAt(*entry, 1));
-      if (global != nullptr && !global->isDeclaration() && (numberAt(*entry, 2) & linkFlag) == 0)
-        residentBytes[textAt(*entry, 1)] =
-            module.getDataLayout().getTypeAllocSize(global->getValueType());
+      std::string symbol = textAt(*entry, 1);
+      const llvm::GlobalVariable *global = module.getNamedGlobal(symbol);
+      if (global != nullptr && !global->isDeclaration() && (numberAt(*entry, 2) & linkFlag) == 0) {
+        residentBytes[symbol] = module.getDataLayout().getTypeAllocSize(global->getValueType());
+        symbols[symbol] = true;
+      }
     }
     std::vector<llvm::Constant *> fields;
-    for (const auto &[symbol, bytes] : residentBytes)
-      fields.insert(fields.end(),
-                    {text(symbol), module.getOrInsertGlobal(symbol, builder.getInt8Ty()),
-                     builder.getInt64(bytes)});
+    for (const auto &[symbol, isRequired] : symbols)
+      fields.insert(fields.end(), {text(symbol), addressOf(symbol, isRequired),
+                                   builder.getInt64(residentBytes[symbol])});
     return fields;
   }
 
@@ -200,7 +209,7 @@ bool hasHostOnlyRegions(const llvm::Module &module) {
 }
 
 void embedDeviceCode(llvm::Module &module, const std::vector<HostRegion> &regions,
-                     const DeviceCode &code, const std::set<std::string> &symbols) {
+                     const DeviceCode &code, const Symbols &symbols) {
   Embedder(module).run(regions, code, symbols);
 }
 

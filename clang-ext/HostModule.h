@@ -30,9 +30,11 @@ bool usesRuntime(const llvm::Module &module);
 /// Whether the file has a `target` construct although no offloading was asked for.
 bool hasHostOnlyRegions(const llvm::Module &module);
 
-/// Adds the image, and a constructor that registers it. `regions` are in the image's order, and
-/// `symbols` names the globals that its kernels use.
+/// The host's symbols that kernels use, each with whether the link must define it.
+using Symbols = std::map<std::string, bool>;
+
+/// Adds the image, and a constructor that registers it. `regions` are in the image's order.
 void embedDeviceCode(llvm::Module &module, const std::vector<HostRegion> &regions,
-                     const DeviceCode &code, const std::set<std::string> &symbols);
+                     const DeviceCode &code, const Symbols &symbols);
 
 } // namespace aclang::frontend
