@@ -185,6 +185,7 @@ std::optional<DeviceSource> parseForDevice(clang::CompilerInstance &host,
   action.source.optimizationLevel = host.getCodeGenOpts().OptimizationLevel;
   action.source.allowsContraction =
       host.getLangOpts().getDefaultFPContractMode() != clang::LangOptions::FPModeKind::FPM_Off;
+  action.source.allowsReassociation = host.getLangOpts().AllowFPReassoc;
   action.source.hostArchitecture = llvm::Triple(host.getTargetOpts().Triple).getArchName();
   if (!device.ExecuteAction(action) || diagnostics.hasErrors())
     return std::nullopt;

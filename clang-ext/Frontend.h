@@ -13,6 +13,7 @@ struct DeviceSource {
   ir::Module module;
   unsigned optimizationLevel = 0;
   bool allowsContraction = true;
+  bool allowsReassociation = false;
   std::string hostArchitecture;
   /// From `requires` directives.
   bool needsSharedMemory = false;

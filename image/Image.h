@@ -15,7 +15,7 @@
 namespace aclang::image {
 
 /// Raise this when an older runtime would misread a new image.
-inline constexpr uint64_t version = 1;
+inline constexpr uint64_t version = 2;
 
 enum class Format : uint8_t { Source, SpirV, Spir };
 inline constexpr std::array<std::string_view, 3> formatNames = {"source", "spirv", "spir"};
@@ -141,7 +141,13 @@ struct Parameter {
   std::string symbol;
   /// The size of what it points to, if that is a struct with pointers in it.
   uint64_t holderBytes = 0;
-  auto fields() { return std::tie(name, type, reads, writes, symbol, holderBytes); }
+  /// It is a floating-point value, which `type` does not tell.
+  bool isFloating = false;
+  /// The unit of the object that knows `symbol`, if that is not the region's own object.
+  std::string unit;
+  auto fields() {
+    return std::tie(name, type, reads, writes, symbol, holderBytes, isFloating, unit);
+  }
 };
 
 struct Region {
@@ -149,7 +155,21 @@ struct Region {
   uint64_t line = 0;
   std::vector<Parameter> parameters;
   std::vector<Plan> plans;
-  auto fields() { return std::tie(file, line, parameters, plans); }
+  /// None of its kernels prints.
+  bool isQuiet = false;
+  /// If set, the region calls this function of another file, and has no plans until it is linked.
+  std::string awaits;
+  /// In an image that a link made: the number of the awaiting region that this one stands for.
+  uint64_t number = 0;
+  auto fields() { return std::tie(file, line, parameters, plans, isQuiet, awaits, number); }
+};
+
+/// A unit from which a link took device code.
+struct Origin {
+  std::string unit;
+  /// The program or library that held it.
+  std::string binary;
+  auto fields() { return std::tie(unit, binary); }
 };
 
 struct Image {
@@ -161,8 +181,14 @@ struct Image {
   bool needsSharedMemory = false;
   /// The file says `requires unified_address`.
   bool needsUnifiedAddress = false;
+  /// The id of the object's Unit, if it has one.
+  std::string unit;
+  /// If set, a link made this image, for the awaiting regions of the objects with that unit.
+  std::string finishes;
+  std::vector<Origin> origins;
   auto fields() {
-    return std::tie(programs, kernels, regions, defaultLog, needsSharedMemory, needsUnifiedAddress);
+    return std::tie(programs, kernels, regions, defaultLog, needsSharedMemory, needsUnifiedAddress,
+                    unit, finishes, origins);
   }
 };
 

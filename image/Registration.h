@@ -23,7 +23,7 @@ struct GlobalEntry {
 struct Registration {
   const char *image;
   uint64_t imageSize;
-  /// One for each region of the image, in order.
+  /// One for each region of the image, in order; null in an image that a link made.
   const RegionEntry *regions;
   const GlobalEntry *globals;
   uint64_t globalCount;
