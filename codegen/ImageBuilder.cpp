@@ -23,15 +23,30 @@ void findFeatures(const Block &body, const Functions &functions, std::set<std::s
   auto note = [&](const Type &type) {
     features.needsDouble = features.needsDouble || involvesDouble(type);
   };
+  auto follow = [&](const std::string &name) {
+    if (name.empty() || !seen.insert(name).second)
+      return;
+    note(functions.at(name).result);
+    findFeatures(functions.at(name).body, functions, seen, features);
+  };
+  auto followCustom = [&](const std::vector<Reduction> &reductions) {
+    for (const Reduction &reduction : reductions) {
+      follow(reduction.initializer);
+      follow(reduction.combiner);
+    }
+  };
   walkExprs(body, [&](const Expr &expr) { note(expr->type); });
   walk(body, [&](const Stmt &stmt) {
     forEachDeclared(stmt, [&](const Var &variable) { note(variable->type); });
     if (const auto *atomic = stmt.as<Atomic>())
       features.needsWideAtomics |= atomic->old->type.bits() == 64;
-    if (const auto *call = stmt.as<Call>(); call != nullptr && seen.insert(call->callee).second) {
-      note(functions.at(call->callee).result);
-      findFeatures(functions.at(call->callee).body, functions, seen, features);
-    }
+    features.needsFences |= stmt.is<Fence, Critical>();
+    if (const auto *call = stmt.as<Call>())
+      follow(call->callee);
+    if (const auto *fork = stmt.as<Fork>())
+      followCustom(fork->reductions);
+    if (const auto *workshare = stmt.as<Workshare>())
+      followCustom(workshare->reductions);
   });
 }
 
@@ -101,7 +116,8 @@ void ImageBuilder::addPlan(const Region &lowered, std::string_view deviceClass) 
     uint64_t program = programFor(concat(deviceClass, "/", kernel.variant, "/"));
     image.kernels.push_back(writers[program]->add(kernel));
     image.kernels.back().program = program;
-    image.programs[program].needsFences |= contains<Critical>(kernel.function.body);
+    image.programs[program].needsFences |=
+        features.needsFences || contains<Critical, Fence>(kernel.function.body);
     return image.kernels.size() - 1;
   });
   plan.deviceClass = deviceClass;

@@ -79,6 +79,8 @@ public:
   virtual std::unique_ptr<LoadedProgram> load(std::string_view code, image::Format format) = 0;
   virtual void launch(LoadedProgram &program, const LaunchRequest &request) = 0;
   virtual void finish() = 0;
+  /// The code that a finished kernel has left in the control block, or zero.
+  virtual uint32_t failureCode() = 0;
 };
 
 } // namespace aclang::oclrt

@@ -227,6 +227,22 @@ std::optional<DevicePointer> DataEnvironment::find(uintptr_t address) {
   return DevicePointer{mapping->translate(address), mapping->allocation};
 }
 
+std::optional<DevicePointer> DataEnvironment::follow(uintptr_t pointer) {
+  std::scoped_lock lock(mutex);
+  Mapping *mapping = table.pointedTo(pointer);
+  if (mapping == nullptr)
+    return std::nullopt;
+  return DevicePointer{mapping->translate(pointer), mapping->allocation};
+}
+
+void DataEnvironment::redirect(uintptr_t pointer, DeviceAddress value) {
+  std::scoped_lock lock(mutex);
+  if (Mapping *holder = table.containing({pointer, sizeof value})) {
+    holder->attachments[pointer] = value;
+    backend.write(holder->allocation.buffer, holder->translate(pointer), &value, sizeof value);
+  }
+}
+
 void DataEnvironment::makeResident(HostRange range, std::string_view name,
                                    std::string_view contents) {
   std::scoped_lock lock(mutex);

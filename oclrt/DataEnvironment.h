@@ -56,6 +56,11 @@ public:
   /// Where a host address is on the device, if it is.
   std::optional<DevicePointer> find(uintptr_t address);
 
+  /// Where a bare pointer leads on the device: it may also start or end a mapped section's array.
+  std::optional<DevicePointer> follow(uintptr_t pointer);
+  /// Gives the device's copy of a host pointer this value, if it has a copy.
+  void redirect(uintptr_t pointer, DeviceAddress value);
+
   /// Whether any byte of the range is present.
   bool overlaps(HostRange range);
   /// The pointers in the range whose targets are on the device, though they themselves are not.

@@ -12,8 +12,9 @@ bool usesOnlyArguments(const RegionRef &region) {
       if (step.action == image::Action::Launch &&
           region.object->image.kernels[step.target].followsPointers)
         return false;
-  return std::ranges::all_of(region.region().parameters,
-                             [](const image::Parameter &p) { return p.symbol.empty(); });
+  return std::ranges::all_of(region.region().parameters, [](const image::Parameter &p) {
+    return p.symbol.empty() || !p.type.isPointer;
+  });
 }
 
 struct Staged {

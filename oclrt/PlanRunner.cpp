@@ -57,6 +57,14 @@ private:
     if (queued > 0)
       device.backend().finish();
     queued = 0;
+    if (mayHaveFailed.empty())
+      return;
+    // A code that is not ours belongs to another thread, which is about to end the program.
+    uint32_t code = device.backend().failureCode();
+    for (const image::Kernel *kernel : std::exchange(mayHaveFailed, {}))
+      for (const image::Failure &failure : kernel->failures)
+        if (failure.code == code)
+          fail({failure.file, failure.line}, failure.message.c_str());
   }
 
   size_t execute(const image::Step &step, size_t next) {
@@ -119,6 +127,8 @@ private:
     device.backend().launch(program, {kernel, static_cast<uint64_t>(groups),
                                       static_cast<uint64_t>(groupSize), arguments, reachable});
     ++launches;
+    if (!kernel.failures.empty())
+      mayHaveFailed.push_back(&kernel);
     if (++queued == mostQueued)
       wait();
   }
@@ -247,6 +257,7 @@ private:
   const image::Plan &plan;
   std::vector<Datum> slots;
   std::map<uint64_t, Allocation> scratch;
+  std::vector<const image::Kernel *> mayHaveFailed;
   bool onTrial = false;
   bool trialFailed = false;
   uint64_t launches = 0;

@@ -125,6 +125,12 @@ public:
 
   void finish() override { check(clFinish(queue), "clFinish"); }
 
+  uint32_t failureCode() override {
+    uint32_t code = 0;
+    read(control, control.address + image::failureWord * sizeof code, &code, sizeof code);
+    return code;
+  }
+
 private:
   /// The top bits are set, so that no such address is also a host pointer.
   uint64_t takeBufferNumber() { return (uint64_t{1} << 22) + buffersMade++; }

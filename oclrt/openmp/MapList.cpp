@@ -17,6 +17,9 @@ std::string_view fieldOf(const char *text, size_t number) {
 MapList::MapList(const MapArrays &arrays, size_t count) : itemOfEntry(count) {
   for (size_t i = 0; i < count; ++i) {
     MapEntry entry = arrays[i];
+    if (constexpr uint64_t capture = PointerAndObject | Literal | Implicit;
+        (entry.flags & capture) == capture)
+      captures.push_back(entry);
     if ((entry.flags & (Literal | Private)) != 0)
       continue;
     if ((entry.flags & Attach) == 0)

@@ -55,6 +55,8 @@ struct MapList {
 
   std::vector<DataItem> items;
   std::vector<Attachment> attachments;
+  /// The pointers and references that lambdas have captured.
+  std::vector<MapEntry> captures;
   /// For each of Clang's entries, the item that gives its device address, if any does.
   std::vector<std::optional<size_t>> itemOfEntry;
 

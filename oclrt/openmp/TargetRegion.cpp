@@ -28,11 +28,13 @@ public:
         addArgument(arrays[i], list.itemOfEntry[i] ? bases[*list.itemOfEntry[i]] : std::nullopt);
     while (arguments.size() < region.region().parameters.size())
       addGlobal();
+    for (const MapEntry &capture : list.captures)
+      translateCapture(capture);
 
     execute();
 
-    for (DeviceAddress copy : privateCopies)
-      device.memory().free(copy);
+    for (const PrivateCopy &copy : privateCopies)
+      device.memory().free(copy.allocation.address);
     // What matched nothing on entry holds no count, whatever other threads have mapped since.
     std::vector<DataItem> held;
     for (size_t i = 0; i < list.items.size(); ++i)
@@ -42,6 +44,53 @@ public:
   }
 
 private:
+  struct PrivateCopy {
+    HostRange host;
+    Allocation allocation;
+
+    DeviceAddress translate(uintptr_t address) const {
+      return allocation.address + (address - host.begin);
+    }
+  };
+
+  const PrivateCopy *privateCopyOf(uintptr_t address) const {
+    auto found = std::ranges::find_if(
+        privateCopies, [&](const PrivateCopy &copy) { return copy.host.contains({address, 1}); });
+    return found != privateCopies.end() ? &*found : nullptr;
+  }
+
+  /// Points a closure's pointer or reference at the device's copy of its target.
+  void translateCapture(const MapEntry &capture) {
+    auto member = reinterpret_cast<uintptr_t>(capture.base);
+    DeviceAddress value = targetOf(capture);
+    if (const PrivateCopy *closure = privateCopyOf(member))
+      device.backend().write(closure->allocation.buffer, closure->translate(member), &value,
+                             sizeof value);
+    else
+      device.data().redirect(member, value);
+  }
+
+  DeviceAddress targetOf(const MapEntry &capture) {
+    auto target = reinterpret_cast<uintptr_t>(capture.begin);
+    if (capture.size == 0)
+      return translatePointer(target);
+    if (std::optional<DevicePointer> mapped = device.data().find(target))
+      return mapped->address;
+    if (const PrivateCopy *copy = privateCopyOf(target))
+      return copy->translate(target);
+    if (capture.size != sizeof(void *) || device.memory().find(target))
+      return translatePointer(target);
+    // Clang sends every variable that is captured by reference, except a pointer.
+    DeviceAddress pointer = translatePointer(*static_cast<const uintptr_t *>(capture.begin));
+    DevicePointer copy = privateCopy({.begin = capture.begin, .size = capture.size});
+    device.backend().write(copy.allocation.buffer, copy.address, &pointer, sizeof pointer);
+    return copy.address;
+  }
+
+  DeviceAddress translatePointer(uintptr_t pointer) {
+    return device.data().follow(pointer).value_or(DevicePointer{pointer}).address;
+  }
+
   /// `map(s->data[0:n])` maps the array but not the member that points to it, which the kernel
   /// must read. This sends the struct too.
   void mapHolderOfPointers(const image::Parameter &parameter, uintptr_t base, MapList &list) {
@@ -94,7 +143,7 @@ private:
 
   DevicePointer privateCopy(const MapEntry &entry) {
     Allocation copy = device.memory().allocate(std::max<int64_t>(entry.size, 1));
-    privateCopies.push_back(copy.address);
+    privateCopies.push_back({{reinterpret_cast<uintptr_t>(entry.begin), copy.size}, copy});
     if ((entry.flags & To) != 0 && entry.size > 0) {
       runtime.profile().noteTransfer(site, fieldOf(entry.name, 0), entry.size, true);
       device.backend().write(copy.buffer, copy.address, entry.begin, entry.size);
@@ -105,6 +154,8 @@ private:
   void addGlobal() {
     const image::Parameter &parameter = nextParameter(false);
     auto address = reinterpret_cast<uintptr_t>(region.object->addressOf(parameter.symbol));
+    if (!parameter.type.isPointer)
+      return arguments.push_back({address});
     std::optional<DevicePointer> found = device.data().find(address);
     if (!found)
       throw Error(concat("'", parameter.name,
@@ -131,7 +182,7 @@ private:
   const RegionRef &region;
   Site site;
   std::vector<DevicePointer> arguments;
-  std::vector<DeviceAddress> privateCopies;
+  std::vector<PrivateCopy> privateCopies;
 };
 
 } // namespace

@@ -34,6 +34,7 @@ public:
   std::unique_ptr<LoadedProgram> load(std::string_view, image::Format) override { return nullptr; }
   void launch(LoadedProgram &, const LaunchRequest &) override {}
   void finish() override {}
+  uint32_t failureCode() override { return 0; }
 
   uint64_t limit = 8 << 20;
   uint64_t held = 0;
