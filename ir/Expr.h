@@ -71,7 +71,7 @@ enum class Op : uint8_t {
   And,    ///< On scalars, operand 1 is evaluated only if needed.
   Or,     ///< Likewise.
   Select, ///< Likewise, only the chosen arm.
-  Math,   ///< The function `name`, which is spelled as in OpenCL C.
+  Math,   ///< The function `name`, as OpenCL C or codegen/opencl/Helpers.cpp spells it.
 
   Broadcast,
   MakeVector,
@@ -82,6 +82,10 @@ enum class Op : uint8_t {
   TeamCount,
   ThreadNumber,
   ThreadCount,
+  MaxThreads,        ///< How many threads the next fork would get.
+  NestingLevel,      ///< How many forks of threads lie around it.
+  OuterThreadNumber, ///< In the outermost of those, which alone has more than one thread.
+  OuterThreadCount,
   ThreadLimit,
 
   // Known inside a launch.

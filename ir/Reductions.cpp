@@ -15,6 +15,12 @@ Expr largest(const Type &type) {
   return integer(type, static_cast<int64_t>(ones));
 }
 
+Stmt combineInto(const Reduction &reduction, const Expr &target, const Expr &partial) {
+  if (reduction.combine == Combine::Custom)
+    return Call{reduction.combiner, nullptr, {addressOf(target), addressOf(partial)}};
+  return Assign{target, combined(reduction.combine, target, partial)};
+}
+
 Expr lengthOf(const Reduction &reduction) { return reduction.count ? reduction.count : int64(1); }
 
 } // namespace
@@ -71,21 +77,37 @@ Block forEachElement(const Reduction &reduction,
   })};
 }
 
+Block resetPartial(const Reduction &reduction) {
+  return forEachElement(reduction, [&](const Expr &, const Expr &partial, const Expr &target) {
+    if (reduction.combine == Combine::Custom)
+      return Block{Call{reduction.initializer, nullptr, {addressOf(partial), addressOf(target)}}};
+    return Block{Assign{partial, identity(reduction.combine, target->type)}};
+  });
+}
+
 Block declarePartial(const Reduction &reduction) {
-  Expr start = identity(reduction.combine, reduction.target->type);
-  if (!reduction.count)
-    return {Decl{reduction.partial, start}};
-  Block code = {Allocate{reduction.partial, reduction.count}};
-  append(code, forEachElement(reduction, [&](const Expr &, const Expr &partial, const Expr &) {
-           return Block{Assign{partial, start}};
-         }));
+  if (!reduction.count && reduction.combine != Combine::Custom)
+    return {Decl{reduction.partial, identity(reduction.combine, reduction.target->type)}};
+  Block code = {reduction.count ? Stmt(Allocate{reduction.partial, reduction.count})
+                                : Stmt(Decl{reduction.partial})};
+  append(code, resetPartial(reduction));
   return code;
 }
 
 Block combineIntoTarget(const Reduction &reduction) {
   return forEachElement(reduction, [&](const Expr &, const Expr &partial, const Expr &target) {
-    return Block{Assign{target, combined(reduction.combine, target, partial)}};
+    return Block{combineInto(reduction, target, partial)};
   });
+}
+
+Block withPartials(const std::vector<Reduction> &reductions, Block body) {
+  Block code;
+  for (const Reduction &reduction : reductions)
+    append(code, declarePartial(reduction));
+  append(code, std::move(body));
+  for (const Reduction &reduction : reductions)
+    append(code, combineIntoTarget(reduction));
+  return code;
 }
 
 PartialResults::PartialResults(std::vector<Reduction> all, Expr count, Block &plan)
@@ -125,11 +147,10 @@ Block PartialResults::combine(const std::string &variant) const {
   Stmt loop = forRange("part", int64(0), participants, [&](const Expr &part) {
     Block code;
     for (size_t r = 0; r < reductions.size(); ++r)
-      append(code, forEachElement(reductions[r], [&](const Expr &element, const Expr &,
-                                                     const Expr &target) {
-               return Block{
-                   Assign{target, combined(reductions[r].combine, target, slot(r, part, element))}};
-             }));
+      append(code, forEachElement(
+                       reductions[r], [&](const Expr &element, const Expr &, const Expr &target) {
+                         return Block{combineInto(reductions[r], target, slot(r, part, element))};
+                       }));
     return code;
   });
   return {Launch{"combine", int64(1), int64(1), variant, {loop}}};

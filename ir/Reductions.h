@@ -11,6 +11,8 @@ Expr combined(Combine combine, const Expr &a, const Expr &b);
 
 /// Declares the reduction's partial result, holding the identity.
 Block declarePartial(const Reduction &reduction);
+/// Sets it to the identity again.
+Block resetPartial(const Reduction &reduction);
 
 /// Runs `body` once for a scalar, and once per element for an array section. It is given the
 /// element's number, and the places of the partial result and of the target.
@@ -19,6 +21,9 @@ Block forEachElement(
     const std::function<Block(const Expr &number, const Expr &partial, const Expr &target)> &body);
 
 Block combineIntoTarget(const Reduction &reduction);
+
+/// The body as one participant runs it when no other combines into the targets meanwhile.
+Block withPartials(const std::vector<Reduction> &reductions, Block body);
 
 /// Memory in which each of several participants leaves its partial results. Combining them in
 /// order afterwards gives the same answer on every run.

@@ -196,6 +196,14 @@ struct Critical {
   auto fields() { return std::tie(body); }
 };
 
+/// Sets either or both for the forks that this thread reaches later.
+struct Configure {
+  static constexpr std::string_view keyword = "configure";
+  Expr threads;
+  Expr threadLimit;
+  auto fields() { return std::tie(threads, threadLimit); }
+};
+
 enum class Level : uint8_t { Teams, Threads };
 
 /// Every team, or every thread of a team, runs the body and owns what it declares.
@@ -271,9 +279,10 @@ struct Guard {
   auto fields() { return std::tie(setup, condition, fast, general); }
 };
 
-using StmtNode = std::variant<Decl, Allocate, Assign, Call, If, For, While, Switch, Case, Label,
-                              Goto, Break, Continue, Return, Atomic, Print, Barrier, Single,
-                              Critical, Fork, Workshare, Launch, Tasks, Guard, Fail, Fence>;
+using StmtNode =
+    std::variant<Decl, Allocate, Assign, Call, If, For, While, Switch, Case, Label, Goto, Break,
+                 Continue, Return, Atomic, Print, Barrier, Single, Critical, Fork, Workshare,
+                 Launch, Tasks, Guard, Fail, Fence, Configure>;
 
 struct Stmt {
   template <class Node>

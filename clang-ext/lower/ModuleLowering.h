@@ -24,6 +24,11 @@ public:
   /// obstacle.
   void addExport(const clang::FunctionDecl &definition);
   ir::Module takeModule() { return std::move(module); }
+  /// Whether a region or an export has called it so far.
+  bool hasLowered(const clang::FunctionDecl &function) const {
+    return names.knows(function.getCanonicalDecl());
+  }
+  std::string symbolOf(const clang::NamedDecl &declaration);
 
   /// Lowers the function on first use, and returns its name in the module.
   std::string function(const clang::FunctionDecl &declaration, clang::SourceLocation call);
@@ -49,7 +54,6 @@ public:
 private:
   ir::Type recordType(const clang::RecordDecl &declaration, clang::SourceLocation use);
   ir::Expr constantValue(const clang::Expr *init, clang::QualType type, clang::SourceLocation use);
-  std::string symbolOf(const clang::NamedDecl &declaration);
   std::string nameOf(const clang::FunctionDecl &function);
 
   ir::Module module;

@@ -3,6 +3,8 @@
 #include "ir/Build.h"
 #include "ir/Walk.h"
 
+#include <llvm/Support/DJB.h>
+
 namespace aclang::codegen::opencl {
 using namespace ir;
 
@@ -26,6 +28,14 @@ std::string atomicFunction(const Type &type, std::string_view operation) {
 
 } // namespace
 
+image::Failure failureOf(const Fail &fail, const Location &location) {
+  image::Failure failure{0, location ? *location.file : "", location.line, fail.message};
+  // With no folder in the code, a program that moves still finds its kernels in the cache.
+  std::string_view name = std::string_view(failure.file).substr(failure.file.rfind('/') + 1);
+  failure.code = llvm::djbHash(concat(name, ":", failure.line, fail.message)) | 1U;
+  return failure;
+}
+
 std::string BodyWriter::run() {
   indented(instance.function->body);
   return std::move(out);
@@ -33,8 +43,10 @@ std::string BodyWriter::run() {
 
 void BodyWriter::indented(const Block &block) {
   ++depth;
-  for (const Stmt &stmt : block)
+  for (const Stmt &stmt : block) {
+    location = stmt.location;
     std::visit([&](const auto &node) { write(node); }, stmt.node);
+  }
   --depth;
 }
 
@@ -53,6 +65,8 @@ std::string BodyWriter::labelName(const std::string &label) {
 
 void BodyWriter::write(const Decl &decl) {
   std::string declaration = exprs.declare(decl.variable);
+  if (decl.variable->alignment != 0)
+    declaration += concat(" __attribute__((aligned(", decl.variable->alignment, ")))");
   line(declaration,
        decl.init ? " = " + exprs.stored(use(decl.variable), exprs.converted(decl.init)) : "", ";");
 }
@@ -120,6 +134,20 @@ void BodyWriter::write(const Goto &jump) { line("goto ", labelName(jump.label), 
 void BodyWriter::write(const Break &) { line("break;"); }
 void BodyWriter::write(const Continue &) { line("continue;"); }
 void BodyWriter::write(const Barrier &) { line("barrier(CLK_GLOBAL_MEM_FENCE);"); }
+
+/// SPIR for PoCL loses its fences, and then the atomic operation stands in.
+void BodyWriter::write(const Fence &) {
+  line("mem_fence(CLK_GLOBAL_MEM_FENCE);");
+  line("atomic_add(control + 24, 0);");
+}
+
+/// The work-item stops, unless others would then wait for it in vain.
+void BodyWriter::write(const Fail &fail) {
+  line("atomic_cmpxchg(control + ", image::failureWord, ", 0, ", failureOf(fail, location).code,
+       "U);");
+  if (!isInCritical && !contains<Barrier>(instance.function->body))
+    line(endOfTask.empty() ? "return" : "goto " + endOfTask, ";");
+}
 
 void BodyWriter::write(const Return &exit) {
   line("return", exit.value ? " " + exprs.converted(exit.value) : "", ";");
@@ -211,9 +239,15 @@ void BodyWriter::write(const Critical &critical) {
 
 void BodyWriter::write(const Tasks &tasks) {
   std::string count = exprs.converted(tasks.count);
-  braced(concat("for (", exprs.declare(tasks.task), "; (", exprs.nameOf(tasks.task),
-                " = aclang_take_task(control, ", count, ")) < ", count, ";)"),
-         tasks.body);
+  // Every task must still be drawn after a failure, for the counter to return to zero.
+  if (contains<Fail>(tasks.body))
+    endOfTask = exprs.freshName("end_of_task");
+  line("for (", exprs.declare(tasks.task), "; (", exprs.nameOf(tasks.task),
+       " = aclang_take_task(control, ", count, ")) < ", count, ";) {");
+  indented(tasks.body);
+  if (!endOfTask.empty())
+    line(std::exchange(endOfTask, ""), ":;");
+  line("}");
 }
 
 } // namespace aclang::codegen::opencl

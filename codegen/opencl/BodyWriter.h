@@ -1,11 +1,14 @@
 #pragma once
 
 #include "codegen/opencl/ExprWriter.h"
+#include "image/Image.h"
 
 namespace aclang::codegen::opencl {
 
 /// The function that hands out tasks, for programs with a Tasks statement.
 extern const std::string_view takeTaskDefinition;
+
+image::Failure failureOf(const ir::Fail &fail, const ir::Location &location);
 
 /// Writes the statements of one function instance.
 class BodyWriter {
@@ -42,6 +45,8 @@ private:
   void write(const ir::Atomic &atomic);
   void write(const ir::Print &print);
   void write(const ir::Barrier &);
+  void write(const ir::Fence &);
+  void write(const ir::Fail &fail);
   void write(const ir::Critical &critical);
   void write(const ir::Tasks &tasks);
   template <class Node> void write(const Node &) {
@@ -57,6 +62,9 @@ private:
   std::string out;
   size_t depth = 0;
   bool isInCritical = false;
+  /// The label to which a failure inside a task jumps.
+  std::string endOfTask;
+  ir::Location location;
 };
 
 } // namespace aclang::codegen::opencl

@@ -1,5 +1,6 @@
 #include "codegen/opencl/ExprWriter.h"
 
+#include "codegen/opencl/Helpers.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"
 
@@ -238,7 +239,7 @@ ExprWriter::Text ExprWriter::write(const Expr &expr) {
   case Op::Select:
     return writeSelect(expr);
   case Op::Math:
-    return writeCall(expr->name, in);
+    return writeCall(spellingOfMath(expr->name), in);
   case Op::Broadcast:
   case Op::MakeVector: {
     std::string type = concat("(", declarations.declare(expr->type), ")");

@@ -1,6 +1,7 @@
 #include "codegen/opencl/ProgramWriter.h"
 
 #include "codegen/opencl/BodyWriter.h"
+#include "codegen/opencl/Helpers.h"
 #include "ir/Walk.h"
 
 namespace aclang::codegen::opencl {
@@ -23,11 +24,26 @@ std::string joinParameters(const std::vector<std::string> &parameters) {
   return text.empty() ? "void" : text;
 }
 
+/// Any other function that needs its kernel has been inlined.
+void refuseKernelFeatures(const Function &function) {
+  bool needsKernel =
+      contains<Fork, Workshare, Barrier, Single, Critical, Allocate, Fail, Fence>(function.body);
+  walkExprs(function.body, [&](const Expr &expr) {
+    needsKernel |= expr->isTeamQuery() || expr->isPlanQuery() ||
+                   (expr->variable && !expr->variable->symbol.empty());
+  });
+  if (needsKernel)
+    throw UserError(function.location,
+                    "a user-defined reduction cannot use directives, OpenMP routines, "
+                    "'assert', global variables or indirect calls on a device");
+}
+
 } // namespace
 
 std::string ProgramWriter::define(const AddressSpaces &spaces, const Instance &instance,
                                   image::Kernel &kernel) {
   const Function &function = *instance.function;
+  refuseKernelFeatures(function);
   ExprWriter exprs(declarations, spaces, instance);
   std::vector<std::string> parameters;
   parameters.reserve(function.parameters.size());
@@ -56,7 +72,11 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
   const Function &function = kernel.function;
   image::Kernel entry;
   entry.name = names.fresh(function.name + (kernel.variant.empty() ? "" : "_" + kernel.variant));
-  entry.takesControl = contains<Tasks, Critical>(function.body);
+  entry.takesControl = contains<Tasks, Critical, Fail, Fence>(function.body);
+  walk(function.body, [&](const Stmt &stmt) {
+    if (const auto *fail = stmt.as<Fail>())
+      entry.failures.push_back(failureOf(*fail, stmt.location));
+  });
   hasTasks |= contains<Tasks>(function.body);
 
   AddressSpaces spaces(function, functions);
@@ -99,7 +119,7 @@ std::string ProgramWriter::text(const image::Program &features) const {
                     ? "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
                     : "",
                 "#pragma OPENCL FP_CONTRACT ", allowsContraction ? "ON" : "OFF", "\n\n",
-                declarations.text(), hasTasks ? takeTaskDefinition : "", code);
+                helpersFor(code), declarations.text(), hasTasks ? takeTaskDefinition : "", code);
 }
 
 } // namespace aclang::codegen::opencl

@@ -1,0 +1,57 @@
+#include "codegen/opencl/Helpers.h"
+
+#include <map>
+
+namespace aclang::codegen::opencl {
+namespace {
+
+/// A half-precision number travels as its 16 bits, because few devices can compute with `half`.
+const std::map<std::string, std::string_view> &helpers() {
+  static const std::map<std::string, std::string_view> definitions = {
+      {"half_to_float", R"(static float aclang__half_to_float(ushort bits) {
+  uint size = bits & 0x7fffU;
+  uint wide = size < 0x400U ? as_uint(size * 0x1p-24f)
+                            : (size << 13) + (size < 0x7c00U ? 0x38000000U : 0x70000000U);
+  return as_float(wide | (bits & 0x8000U) << 16);
+}
+
+)"},
+      {"float_to_half", R"(static ushort aclang__float_to_half(float x) {
+  uint size = as_uint(fabs(x));
+  uint bits = isnan(x)               ? 0x7e00U
+              : fabs(x) >= 65520.0f  ? 0x7c00U
+              : fabs(x) < 0x1p-14f   ? (uint)rint(fabs(x) * 0x1p24f)
+                                     : (size - 0x38000000U + 0xfffU + (size >> 13 & 1)) >> 13;
+  return bits | (as_uint(x) >> 16 & 0x8000U);
+}
+
+)"},
+      {"double_to_half", R"(static ushort aclang__double_to_half(double x) {
+  ulong size = as_ulong(fabs(x));
+  ulong bits = isnan(x)              ? 0x7e00UL
+               : fabs(x) >= 65520.0  ? 0x7c00UL
+               : fabs(x) < 0x1p-14   ? (ulong)rint(fabs(x) * 0x1p24)
+                                     : (size - (1008UL << 52) + (1UL << 41) - 1 + (size >> 42 & 1)) >> 42;
+  return bits | (as_ulong(x) >> 48 & 0x8000UL);
+}
+
+)"},
+  };
+  return definitions;
+}
+
+} // namespace
+
+std::string spellingOfMath(const std::string &name) {
+  return helpers().contains(name) ? "aclang__" + name : name;
+}
+
+std::string helpersFor(std::string_view code) {
+  std::string text;
+  for (const auto &[name, definition] : helpers())
+    if (code.find(spellingOfMath(name) + "(") != std::string_view::npos)
+      text += definition;
+  return text;
+}
+
+} // namespace aclang::codegen::opencl

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+
+/// The math functions of the IR that OpenCL C 1.2 lacks.
+namespace aclang::codegen::opencl {
+
+/// The name to call, for a helper and for a function of OpenCL C alike.
+std::string spellingOfMath(const std::string &name);
+
+/// The definitions of the helpers that the code calls.
+std::string helpersFor(std::string_view code);
+
+} // namespace aclang::codegen::opencl
