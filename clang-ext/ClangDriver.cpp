@@ -8,6 +8,8 @@
 #include <clang/Frontend/CompilerInvocation.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Options/Options.h>
+#include <llvm/Support/FileUtilities.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/TargetParser/Host.h>
@@ -26,24 +28,43 @@ const char *whyNotLinkable(const clang::driver::Compilation &compilation) {
   return nullptr;
 }
 
-void addRuntime(clang::driver::Compilation &compilation, const DriverSetup &setup,
-                clang::DiagnosticsEngine &diagnostics) {
-  const llvm::opt::ArgList &given = compilation.getArgs();
-  for (clang::driver::Command &job : compilation.getJobs()) {
-    if (!job.getCreator().isLinkJob() ||
-        given.hasArgNoClaim(clang::options::OPT_r, clang::options::OPT_emit_static_lib))
-      continue;
-    if (const char *reason = whyNotLinkable(compilation)) {
-      if (setup.needsRuntime)
-        diagnostics.Report(diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0"))
-            << reason;
-      continue;
-    }
-    llvm::opt::ArgStringList arguments = job.getArguments();
-    for (const std::string &argument : setup.linkArguments)
-      arguments.push_back(argument.c_str());
-    job.replaceArguments(arguments);
-  }
+/// Returns the job that links a program or a shared library, if there is one and it can have the
+/// runtime.
+clang::driver::Command *findLink(clang::driver::Compilation &compilation, const DriverSetup &setup,
+                                 clang::DiagnosticsEngine &diagnostics) {
+  auto job = llvm::find_if(compilation.getJobs(), [](const clang::driver::Command &each) {
+    return each.getCreator().isLinkJob();
+  });
+  if (job == compilation.getJobs().end() ||
+      compilation.getArgs().hasArgNoClaim(clang::options::OPT_r,
+                                          clang::options::OPT_emit_static_lib))
+    return nullptr;
+  const char *reason = whyNotLinkable(compilation);
+  if (reason != nullptr && setup.needsRuntime)
+    diagnostics.Report(diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0"))
+        << reason;
+  return reason == nullptr ? &*job : nullptr;
+}
+
+void addArguments(clang::driver::Command &job, const std::vector<std::string> &more) {
+  llvm::opt::ArgStringList arguments = job.getArguments();
+  for (const std::string &argument : more)
+    arguments.push_back(argument.c_str());
+  job.replaceArguments(arguments);
+}
+
+/// The first run has already shown the linker's warnings, so this one is quiet.
+std::optional<std::string> runQuietly(const clang::driver::Command &job) {
+  llvm::SmallString<128> log;
+  if (std::error_code error = llvm::sys::fs::createTemporaryFile("aclang", "log", log))
+    return "cannot create a temporary file: " + error.message();
+  llvm::FileRemover remover(log);
+  std::string failure;
+  bool didNotStart = false;
+  if (job.Execute({std::nullopt, log.str(), log.str()}, &failure, &didNotStart) == 0)
+    return std::nullopt;
+  auto printed = llvm::MemoryBuffer::getFile(log);
+  return failure + (printed ? (*printed)->getBuffer().str() : "");
 }
 
 } // namespace
@@ -75,10 +96,30 @@ int runDriver(const std::vector<std::string> &arguments, const DriverSetup &setu
   if (setup.needsOneSource && compilation->getJobs().size() != 1)
     diagnostics.Report(diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error,
                                                    "--emit needs exactly one source file"));
-  addRuntime(*compilation, setup, diagnostics);
+  clang::driver::Command *link = findLink(*compilation, setup, diagnostics);
+  llvm::opt::ArgStringList linkArguments;
+  if (link != nullptr) {
+    linkArguments = link->getArguments();
+    addArguments(*link, setup.linkArguments);
+  }
+  bool runsJobs = !diagnostics.hasErrorOccurred() &&
+                  !compilation->getArgs().hasArgNoClaim(clang::options::OPT__HASH_HASH_HASH,
+                                                        clang::options::OPT_fdriver_only);
   llvm::SmallVector<std::pair<int, const clang::driver::Command *>> failures;
-  int status = driver.ExecuteCompilation(*compilation, failures);
-  return status != 0 || !failures.empty() || diagnostics.hasErrorOccurred() ? 1 : 0;
+  bool succeeded = driver.ExecuteCompilation(*compilation, failures) == 0 && failures.empty() &&
+                   !diagnostics.hasErrorOccurred();
+  if (link != nullptr && runsJobs &&
+      (succeeded || (setup.needsRuntime && !failures.empty() && failures.front().second == link)))
+    succeeded &= setup.afterLink({{linkArguments.begin(), linkArguments.end()},
+                                  link->getOutputFilenames().front(),
+                                  succeeded,
+                                  [&](const std::vector<std::string> &more) {
+                                    link->replaceArguments(linkArguments);
+                                    addArguments(*link, more);
+                                    addArguments(*link, setup.linkArguments);
+                                    return runQuietly(*link);
+                                  }});
+  return succeeded ? 0 : 1;
 }
 
 } // namespace aclang::frontend

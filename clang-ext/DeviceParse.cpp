@@ -1,77 +1,21 @@
 #include "clang-ext/DeviceParse.h"
 
+#include "clang-ext/OpenMPPragmas.h"
 #include "clang-ext/lower/ModuleLowering.h"
 
 #include <clang/AST/ASTConsumer.h>
-#include <clang/AST/DynamicRecursiveASTVisitor.h>
-#include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Serialization/ASTReader.h>
 
 namespace aclang::frontend {
 namespace {
 
-struct FoundRegion {
-  RegionKey key;
-  const clang::OMPExecutableDirective *directive;
-  const clang::FunctionDecl *parent;
-};
-
-class RegionFinder : public clang::DynamicRecursiveASTVisitor {
-public:
-  RegionFinder() { ShouldVisitTemplateInstantiations = true; }
-
-  bool VisitFunctionDecl(clang::FunctionDecl *function) override {
-    if (function->doesThisDeclarationHaveABody() && !function->isDependentContext() &&
-        seen.insert(function).second)
-      search(function->getBody(), *function);
-    return true;
-  }
-
-  bool VisitOMPRequiresDecl(clang::OMPRequiresDecl *declaration) override {
-    llvm::append_range(requirements, declaration->clauselists());
-    return true;
-  }
-
-  std::vector<FoundRegion> regions;
-  std::vector<const clang::OMPClause *> requirements;
-
-private:
-  void search(clang::Stmt *stmt, const clang::FunctionDecl &parent) {
-    if (stmt == nullptr)
-      return;
-    if (auto *lambda = llvm::dyn_cast<clang::LambdaExpr>(stmt)) {
-      VisitFunctionDecl(lambda->getCallOperator());
-      if (clang::FunctionTemplateDecl *generic = lambda->getDependentCallOperator())
-        for (clang::FunctionDecl *instance : generic->specializations())
-          VisitFunctionDecl(instance);
-      return;
-    }
-    auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(stmt);
-    if (directive == nullptr) {
-      for (clang::Stmt *child : stmt->children())
-        search(child, parent);
-      return;
-    }
-    if (clang::isOpenMPTargetExecutionDirective(directive->getDirectiveKind())) {
-      RegionKey key{keyOf(parent), parent.getASTContext().getSourceManager().getPresumedLineNumber(
-                                       stmt->getBeginLoc())};
-      key.count = onLine[{key.function, key.line}]++;
-      regions.push_back({key, directive, &parent});
-    }
-    if (directive->hasAssociatedStmt())
-      search(directive->getRawStmt(), parent);
-  }
-
-  std::set<const clang::FunctionDecl *> seen;
-  std::map<std::pair<std::string, unsigned>, unsigned> onLine;
-};
-
 class DeviceAction : public clang::ASTFrontendAction {
 public:
-  DeviceAction(const std::optional<std::vector<RegionKey>> &wanted, ir::Diagnostics &diagnostics)
+  DeviceAction(const std::optional<std::vector<WantedRegion>> &wanted, ir::Diagnostics &diagnostics)
       : wanted(wanted), diagnostics(diagnostics) {}
 
   DeviceSource source;
@@ -86,31 +30,59 @@ private:
     clang::ASTFrontendAction::ExecuteAction();
     if (getCompilerInstance().getDiagnostics().hasErrorOccurred())
       return;
-    clang::ASTContext &context = getCompilerInstance().getASTContext();
-    RegionFinder finder;
-    finder.TraverseAST(context);
+    guarded({}, [&] { lowerFile(getCompilerInstance().getASTContext()); });
+  }
+
+  void lowerFile(clang::ASTContext &context) {
+    Definitions definitions = findDefinitions(context);
     ModuleLowering unit(context);
-    for (const clang::OMPClause *clause : finder.requirements)
+    for (const clang::OMPClause *clause : definitions.requirements)
       require(unit, *clause);
-    if (!wanted)
-      for (const FoundRegion &region : finder.regions)
-        lower(unit, region);
-    for (const RegionKey &key : wanted.value_or(std::vector<RegionKey>())) {
-      auto region = std::ranges::find(finder.regions, key, &FoundRegion::key);
-      if (region != finder.regions.end())
-        lower(unit, *region);
-      else
-        diagnostics.error(
-            {{std::make_shared<const std::string>(getCurrentFile()), key.line, 1},
-             "this 'target' construct is not there when the file is read as device code"});
-    }
+    for (const FoundRegion &region :
+         wanted ? matchRegions(*wanted, definitions) : allRegions(definitions))
+      guarded(unit.location(region.directive->getBeginLoc()), [&] {
+        if (const clang::Expr *pointer = findMovedPointer(*region.directive))
+          unit.fail(pointer->getExprLoc(),
+                    "a pointer that starts from the host's value cannot bring its last value back "
+                    "from a device; step an index instead");
+        unit.addRegion(*region.directive, *region.parent);
+      });
+    if (wanted && !diagnostics.hasErrors())
+      addExports(unit, definitions.functions);
     source.module = unit.takeModule();
-    for (const ir::Region &region : source.module.regions) {
-      llvm::SmallString<128> path(region.location ? *region.location.file : "");
-      context.getLangOpts().remapPathPrefix(path);
-      source.embeddedPaths.emplace_back(path);
-    }
+    for (auto &[name, function] : source.module.functions)
+      if (!function.obstacle.empty())
+        function.obstacle += callsToObstacle[function.symbol];
     source.allowsContraction &= unit.allowsContraction;
+  }
+
+  /// A function is for the device if it is declared so, or if device code calls it.
+  void addExports(ModuleLowering &unit, std::vector<const clang::FunctionDecl *> candidates) {
+    std::erase_if(candidates, [](const auto *function) { return !hasOneDefinition(*function); });
+    for (bool hasGrown = true; std::exchange(hasGrown, false);)
+      for (const clang::FunctionDecl *&function : candidates)
+        if (function != nullptr && (isDeclaredForDevice(*function) || unit.hasLowered(*function))) {
+          guarded(unit.location(function->getLocation()), [&] { addExport(unit, *function); });
+          function = nullptr;
+          hasGrown = true;
+        }
+  }
+
+  void addExport(ModuleLowering &unit, const clang::FunctionDecl &function) {
+    std::string symbol = unit.symbolOf(function);
+    try {
+      unit.function(function, {});
+    } catch (const ir::UserError &error) {
+      for (ir::UserError::Note note : error.notes)
+        if (note.location) {
+          note.location.file =
+              std::make_shared<const std::string>(source.embeddedPath(*note.location.file));
+          callsToObstacle[symbol] += concat("\n", note.location.str(), ": note: ", note.message);
+        }
+    }
+    unit.addExport(function);
+    if (function.isWeak() || function.isTemplateInstantiation())
+      source.weakSymbols.insert(symbol);
   }
 
   void require(ModuleLowering &unit, const clang::OMPClause &clause) {
@@ -124,40 +96,39 @@ private:
   }
 
   /// No exception may unwind through Clang.
-  void lower(ModuleLowering &unit, const FoundRegion &region) {
+  template <class Step> void guarded(const ir::Location &location, Step step) {
     try {
-      unit.addRegion(*region.directive, *region.parent);
+      step();
     } catch (const ir::UserError &error) {
       diagnostics.error(error);
     } catch (const std::exception &error) {
-      diagnostics.error({unit.location(region.directive->getBeginLoc()),
-                         concat("internal error: ", error.what())});
+      diagnostics.error({location, concat("internal error: ", error.what())});
     }
   }
 
-  const std::optional<std::vector<RegionKey>> &wanted;
+  const std::optional<std::vector<WantedRegion>> &wanted;
   ir::Diagnostics &diagnostics;
+  /// By an export's symbol: the notes that lead from it to what a device cannot do.
+  std::map<std::string, std::string> callsToObstacle;
 };
+
+/// A precompiled header has made the host's choices, so the device reads its source.
+void replacePrecompiledHeader(clang::CompilerInstance &device) {
+  clang::PreprocessorOptions &options = device.getPreprocessorOpts();
+  if (options.ImplicitPCHInclude.empty())
+    return;
+  clang::FileManager files(device.getFileSystemOpts(), device.getVirtualFileSystemPtr());
+  std::string header = clang::ASTReader::getOriginalSourceFile(
+      std::exchange(options.ImplicitPCHInclude, ""), files, device.getPCHContainerReader(),
+      device.getDiagnostics());
+  if (!header.empty() && !llvm::is_contained(options.Includes, header))
+    options.Includes.insert(options.Includes.begin(), header);
+}
 
 } // namespace
 
-std::string keyOf(const clang::FunctionDecl &function) {
-  const clang::PrintingPolicy &policy = function.getASTContext().getPrintingPolicy();
-  std::string key;
-  llvm::raw_string_ostream out(key);
-  // A lambda is told apart only by its place and by the instance of the function around it.
-  if (const auto *outer =
-          llvm::dyn_cast_or_null<clang::FunctionDecl>(function.getParentFunctionOrMethod()))
-    out << keyOf(*outer) << " "
-        << function.getLocation().printToString(function.getASTContext().getSourceManager()) << " ";
-  function.getNameForDiagnostic(out, policy, true);
-  if (function.getASTContext().getLangOpts().CPlusPlus)
-    out << " " << function.getType().getCanonicalType().getAsString(policy);
-  return key;
-}
-
 std::optional<DeviceSource> parseForDevice(clang::CompilerInstance &host,
-                                           const std::optional<std::vector<RegionKey>> &wanted,
+                                           const std::optional<std::vector<WantedRegion>> &wanted,
                                            ir::Diagnostics &diagnostics) {
   auto invocation = std::make_shared<clang::CompilerInvocation>(host.getInvocation());
   invocation->getLangOpts().OpenMPIsTargetDevice = true;
@@ -165,8 +136,6 @@ std::optional<DeviceSource> parseForDevice(clang::CompilerInstance &host,
   invocation->getFrontendOpts().ProgramAction = clang::frontend::ParseSyntaxOnly;
   invocation->getFrontendOpts().AuxTriple = host.getTargetOpts().Triple;
   invocation->getFrontendOpts().AddPluginActions.clear();
-  invocation->getPreprocessorOpts().DisablePCHOrModuleValidation =
-      clang::DisableValidationForModuleKind::PCH;
   if (wanted) {
     // The host's parse has already given the warnings, written the side files and read stdin.
     invocation->getDiagnosticOpts().IgnoreWarnings = true;
@@ -181,7 +150,14 @@ std::optional<DeviceSource> parseForDevice(clang::CompilerInstance &host,
   clang::CompilerInstance device(invocation, host.getPCHContainerOperations());
   device.setVirtualFileSystem(host.getVirtualFileSystemPtr());
   device.createDiagnostics();
+  replacePrecompiledHeader(device);
+  adjustOpenMPPragmas(device);
   DeviceAction action(wanted, diagnostics);
+  action.source.embeddedPath = [invocation](const std::string &path) {
+    llvm::SmallString<128> mapped(path);
+    invocation->getLangOpts().remapPathPrefix(mapped);
+    return mapped.str().str();
+  };
   action.source.optimizationLevel = host.getCodeGenOpts().OptimizationLevel;
   action.source.allowsContraction =
       host.getLangOpts().getDefaultFPContractMode() != clang::LangOptions::FPModeKind::FPM_Off;

@@ -18,15 +18,28 @@ struct DeviceSource {
   /// From `requires` directives.
   bool needsSharedMemory = false;
   bool needsUnifiedAddress = false;
-  /// The file of each region, as -ffile-prefix-map wants it to appear in the object.
-  std::vector<std::string> embeddedPaths;
+  /// A path as -ffile-prefix-map wants it to appear in the object.
+  std::function<std::string(const std::string &)> embeddedPath = [](const std::string &path) {
+    return path;
+  };
+  /// Among the module's symbols: exports that give way to another file's, and `static` globals.
+  std::set<std::string> weakSymbols;
+  std::set<std::string> localSymbols;
 };
+
+/// The section of an object in which its unit waits for the link.
+inline constexpr std::string_view unitSection = "aclang_units";
+/// With an export's symbol, names a symbol by which a link can take it out of an archive.
+inline constexpr std::string_view exportPrefix = "__aclang_device.";
 
 struct DeviceCode {
   std::string image;
   /// For each region: whether its host version must keep to one thread, because it has a race that
   /// only the device's version is rid of.
   std::vector<bool> racesOnHost;
+  /// What the link needs, if the file exports functions or has regions that await others.
+  std::string unit;
+  std::vector<std::string> exports;
 };
 
 struct OffloadHooks {
@@ -42,6 +55,18 @@ struct OffloadHooks {
 /// Does the work of `clang -cc1`, and embeds the device code in the object. Returns an exit status.
 int compileFile(std::span<const char *const> arguments, const OffloadHooks &hooks);
 
+/// Returns an object file for this machine that holds nothing but device code.
+std::string makeObject(const std::vector<DeviceCode> &code);
+
+/// A run of the host's linker.
+struct HostLink {
+  std::vector<std::string> arguments;
+  std::string output;
+  bool hasSucceeded = false;
+  /// Runs it again with more arguments. Returns what it printed if it failed.
+  std::function<std::optional<std::string>(const std::vector<std::string> &)> repeat;
+};
+
 struct DriverSetup {
   /// The real Clang, whose headers, libraries and assembler are used.
   std::string clang;
@@ -50,6 +75,8 @@ struct DriverSetup {
   std::function<int(std::span<const char *const>)> compileInProcess;
   /// Added to the end of each dynamic link for this machine.
   std::vector<std::string> linkArguments;
+  /// Runs after each such link, and returns whether the output is good.
+  std::function<bool(const HostLink &)> afterLink;
   /// Whether a link that cannot take those arguments is an error.
   bool needsRuntime = false;
   /// Whether anything but exactly one source file is an error.

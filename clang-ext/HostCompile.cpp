@@ -1,14 +1,19 @@
 #include "clang-ext/DeviceParse.h"
 #include "clang-ext/HostModule.h"
+#include "clang-ext/LambdaParents.h"
+#include "clang-ext/OpenMPPragmas.h"
 #include "ir/Walk.h"
 
 #include <clang/AST/Decl.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
 #include <clang/FrontendTool/Utils.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/BuryPointer.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 
@@ -28,6 +33,40 @@ struct CallbackPass : llvm::PassInfoMixin<CallbackPass> {
   std::function<void(llvm::Module &)> callback;
 };
 
+/// Runs a step on the whole tree, before CodeGen emits what it has deferred, such as lambdas.
+class PreparedAction : public clang::WrapperFrontendAction {
+public:
+  using Step = std::function<void(clang::ASTContext &)>;
+
+  PreparedAction(std::unique_ptr<clang::FrontendAction> action, Step step)
+      : WrapperFrontendAction(std::move(action)), step(std::move(step)) {}
+
+  clang::CodeGenerator &generator() const {
+    return *static_cast<clang::CodeGenAction &>(*WrappedAction).getCodeGenerator();
+  }
+
+private:
+  struct Consumer : clang::ASTConsumer {
+    explicit Consumer(Step step) : step(std::move(step)) {}
+    void HandleTranslationUnit(clang::ASTContext &context) override {
+      if (!context.getDiagnostics().hasErrorOccurred())
+        step(context);
+    }
+    Step step;
+  };
+
+  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
+                                                        llvm::StringRef file) override {
+    std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
+    consumers.push_back(std::make_unique<Consumer>(step));
+    consumers.push_back(WrapperFrontendAction::CreateASTConsumer(compiler, file));
+    return consumers.back() ? std::make_unique<clang::MultiplexConsumer>(std::move(consumers))
+                            : nullptr;
+  }
+
+  Step step;
+};
+
 Symbols symbolsUsedBy(const ir::Module &module) {
   Symbols symbols;
   auto note = [&](const ir::Expr &expr) {
@@ -41,24 +80,43 @@ Symbols symbolsUsedBy(const ir::Module &module) {
   return symbols;
 }
 
+bool hasExports(clang::ASTContext &context, clang::CodeGenerator &generator,
+                const llvm::Module &module) {
+  return llvm::any_of(module,
+                      [&](const llvm::Function &function) {
+                        if (function.isDeclaration() || function.isDiscardableIfUnused())
+                          return false;
+                        const auto *definition = llvm::dyn_cast_or_null<clang::FunctionDecl>(
+                            generator.GetDeclForMangledName(function.getName()));
+                        return definition != nullptr && isDeclaredForDevice(*definition);
+                      }) ||
+         hasDeviceOnlyFunctions(context);
+}
+
 /// Runs between Clang's code generation and LLVM's optimisation, when it is known which regions
 /// the file really has.
 bool addDeviceCode(clang::CompilerInstance &compiler, clang::CodeGenerator &generator,
                    llvm::Module &module, const OffloadHooks &hooks) {
-  if (!usesRuntime(module))
+  if (!usesRuntime(module) && !hasExports(compiler.getASTContext(), generator, module))
     return true;
   std::vector<HostRegion> regions = findHostRegions(module);
-  std::vector<RegionKey> wanted;
+  std::vector<WantedRegion> wanted;
   for (const HostRegion &region : regions) {
-    const auto *parent =
-        llvm::dyn_cast_or_null<clang::FunctionDecl>(generator.GetDeclForMangledName(region.parent));
-    wanted.push_back(
-        {parent != nullptr ? keyOf(*parent) : region.parent, region.line, region.count});
+    const clang::FunctionDecl *parent = nullptr;
+    for (const std::string &holder : region.holders)
+      if (parent == nullptr)
+        parent =
+            llvm::dyn_cast_or_null<clang::FunctionDecl>(generator.GetDeclForMangledName(holder));
+    wanted.push_back({parent, region.line});
   }
   std::optional<DeviceSource> source = parseForDevice(compiler, wanted, *hooks.diagnostics);
   if (!source)
     return false;
   Symbols symbols = symbolsUsedBy(source->module);
+  for (const auto &[symbol, isRequired] : symbols)
+    if (const llvm::GlobalValue *value = module.getNamedValue(symbol);
+        value != nullptr && value->hasLocalLinkage())
+      source->localSymbols.insert(symbol);
   DeviceCode code = hooks.compile(std::move(*source));
   if (hooks.diagnostics->hasErrors())
     return false;
@@ -90,8 +148,9 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
   clang::CodeGenOptions &options = compiler.getCodeGenOpts();
   options.ClearASTBeforeBackend = false;
   options.DisableLLVMPasses = false;
-  // Without this, Clang passes neither names nor lines to the runtime. It emits no debug sections.
-  if (options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
+  // Without this, Clang passes neither names nor lines to the runtime.
+  bool borrowsLocations = options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;
+  if (borrowsLocations)
     options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
 
   compiler.LoadRequestedPlugins();
@@ -101,14 +160,20 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
   if (llvmArguments.size() > 1)
     llvm::cl::ParseCommandLineOptions(static_cast<int>(llvmArguments.size()), llvmArguments.data());
 
-  std::unique_ptr<clang::FrontendAction> action = clang::CreateFrontendAction(compiler);
+  std::unique_ptr<clang::FrontendAction> codeGen = clang::CreateFrontendAction(compiler);
+  if (!codeGen)
+    return false;
+  LambdaParents lambdaParents;
+  auto action = std::make_unique<PreparedAction>(
+      std::move(codeGen), [&](clang::ASTContext &context) { lambdaParents.lend(context); });
   whenModuleIsReady(compiler, [&](llvm::Module &module) {
+    lambdaParents.takeBack();
+    if (borrowsLocations)
+      llvm::StripDebugInfo(module);
     bool succeeded = false;
     // No exception may unwind through LLVM.
     try {
-      succeeded =
-          addDeviceCode(compiler, *static_cast<clang::CodeGenAction &>(*action).getCodeGenerator(),
-                        module, hooks);
+      succeeded = addDeviceCode(compiler, action->generator(), module, hooks);
     } catch (const std::exception &error) {
       hooks.diagnostics->error({{}, concat("internal error: ", error.what())});
     }
@@ -119,7 +184,10 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
                                                      "cannot compile the device code of '%0'"))
           << module.getSourceFileName();
   });
-  return action && compiler.ExecuteAction(*action);
+  bool succeeded = compiler.ExecuteAction(*action);
+  if (compiler.getFrontendOpts().DisableFree)
+    llvm::BuryPointer(std::move(action));
+  return succeeded;
 }
 
 void warnAboutHostOnlyRegions(clang::CompilerInstance &compiler) {
@@ -131,6 +199,24 @@ void warnAboutHostOnlyRegions(clang::CompilerInstance &compiler) {
                                              "add -fopenmp-targets=spir64 to offload them"))
           << module.getSourceFileName();
   });
+}
+
+bool compile(clang::CompilerInstance &compiler, const OffloadHooks &hooks) {
+  if (hooks.isDeviceOnly) {
+    std::optional<DeviceSource> source = parseForDevice(compiler, std::nullopt, *hooks.diagnostics);
+    if (source)
+      hooks.compile(std::move(*source));
+    return source && !hooks.diagnostics->hasErrors();
+  }
+  if (hooks.isEnabled)
+    adjustOpenMPPragmas(compiler);
+  bool mayHaveRegions =
+      compiler.getLangOpts().OpenMP != 0 && generatesCode(compiler.getFrontendOpts());
+  if (mayHaveRegions && hooks.isEnabled)
+    return compileWithOffloading(compiler, hooks);
+  if (mayHaveRegions)
+    warnAboutHostOnlyRegions(compiler);
+  return clang::ExecuteCompilerInvocation(&compiler);
 }
 
 } // namespace
@@ -148,26 +234,14 @@ int compileFile(std::span<const char *const> arguments, const OffloadHooks &hook
   auto invocation = std::make_shared<clang::CompilerInvocation>();
   bool isValid = clang::CompilerInvocation::CreateFromArgs(
       *invocation, {arguments.data(), arguments.size()}, early);
-  clang::CompilerInstance compiler(invocation);
-  compiler.createVirtualFileSystem(llvm::vfs::getRealFileSystem(), &complaints);
-  compiler.createDiagnostics();
-  complaints.FlushDiagnostics(compiler.getDiagnostics());
-  if (!isValid)
-    return 1;
-
-  if (hooks.isDeviceOnly) {
-    std::optional<DeviceSource> source = parseForDevice(compiler, std::nullopt, *hooks.diagnostics);
-    if (source)
-      hooks.compile(std::move(*source));
-    return source && !hooks.diagnostics->hasErrors() ? 0 : 1;
-  }
-  bool mayHaveRegions =
-      compiler.getLangOpts().OpenMP != 0 && generatesCode(compiler.getFrontendOpts());
-  if (mayHaveRegions && hooks.isEnabled)
-    return compileWithOffloading(compiler, hooks) ? 0 : 1;
-  if (mayHaveRegions)
-    warnAboutHostOnlyRegions(compiler);
-  return clang::ExecuteCompilerInvocation(&compiler) ? 0 : 1;
+  auto compiler = std::make_unique<clang::CompilerInstance>(invocation);
+  compiler->createVirtualFileSystem(llvm::vfs::getRealFileSystem(), &complaints);
+  compiler->createDiagnostics();
+  complaints.FlushDiagnostics(compiler->getDiagnostics());
+  bool succeeded = isValid && compile(*compiler, hooks);
+  if (compiler->getFrontendOpts().DisableFree)
+    llvm::BuryPointer(std::move(compiler));
+  return succeeded ? 0 : 1;
 }
 
 } // namespace aclang::frontend

@@ -1,7 +1,12 @@
 #include "clang-ext/HostModule.h"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/TargetSelect.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace aclang::frontend {
@@ -31,6 +36,25 @@ std::vector<const llvm::MDNode *> entriesOf(const llvm::Module &module, EntryKin
   return entries;
 }
 
+llvm::GlobalVariable *idOf(const llvm::Module &module, const HostRegion &region) {
+  return module.getGlobalVariable("." + region.entry + ".region_id", true);
+}
+
+/// The parent that Clang records is not enough: for a lambda, it is the function around that.
+std::vector<std::string> holdersOf(const llvm::GlobalValue *value) {
+  std::vector<std::string> holders;
+  while (value != nullptr) {
+    auto user = llvm::find_if(value->users(), llvm::IsaPred<llvm::Instruction>);
+    if (user == value->user_end())
+      break;
+    value = llvm::cast<llvm::Instruction>(*user)->getFunction();
+    if (llvm::is_contained(holders, value->getName()))
+      break;
+    holders.push_back(value->getName().str());
+  }
+  return holders;
+}
+
 /// Builds the structs of image/Registration.h.
 class Embedder {
 public:
@@ -40,7 +64,7 @@ public:
     removeClangsEntries();
     std::vector<llvm::Constant *> regionTable;
     for (size_t i = 0; i < regions.size(); ++i) {
-      llvm::GlobalVariable *id = module.getNamedGlobal("." + regions[i].entry + ".region_id");
+      llvm::GlobalVariable *id = idOf(module, regions[i]);
       llvm::Function *host = module.getFunction(regions[i].entry);
       ir::expect(id != nullptr && host != nullptr, "a region's host code is missing");
       // Clang makes it weak, so one file compiled twice with different macros would share kernels.
@@ -51,18 +75,39 @@ public:
       regionTable.insert(regionTable.end(), {id, callerOf(*host)});
     }
     std::vector<llvm::Constant *> globalTable = describeGlobals(symbols);
-    llvm::Constant *registration =
-        table({text(code.image), builder.getInt64(code.image.size()), table(regionTable),
-               table(globalTable), builder.getInt64(globalTable.size() / 3)});
-    llvm::appendToGlobalCtors(module, callWith("__oclrt_register", registration),
-                              registrationPriority);
-    llvm::appendToGlobalDtors(module, callWith("__oclrt_unregister", registration),
-                              registrationPriority);
+    add(code, table(regionTable), globalTable);
     if (llvm::NamedMDNode *info = module.getNamedMetadata(infoName))
       info->eraseFromParent();
   }
 
+  void addLinked(const DeviceCode &code) {
+    add(code, llvm::ConstantPointerNull::get(builder.getPtrTy()), {});
+  }
+
 private:
+  void add(const DeviceCode &code, llvm::Constant *regions,
+           llvm::ArrayRef<llvm::Constant *> globals) {
+    llvm::Constant *registration =
+        table({text(code.image), builder.getInt64(code.image.size()), regions, table(globals),
+               builder.getInt64(globals.size() / 3)});
+    llvm::appendToGlobalCtors(module, callWith("__oclrt_register", registration),
+                              registrationPriority);
+    llvm::appendToGlobalDtors(module, callWith("__oclrt_unregister", registration),
+                              registrationPriority);
+    if (code.unit.empty())
+      return;
+    auto *unit = llvm::cast<llvm::GlobalVariable>(text(code.unit));
+    unit->setSection(unitSection);
+    unit->setAlignment(llvm::Align(1));
+    std::vector<llvm::GlobalValue *> kept = {unit};
+    for (const std::string &symbol : code.exports) {
+      kept.push_back(llvm::GlobalAlias::create(llvm::GlobalValue::WeakAnyLinkage,
+                                               concat(exportPrefix, symbol), unit));
+      kept.back()->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    }
+    llvm::appendToUsed(module, kept);
+  }
+
   llvm::Constant *constant(llvm::Constant *value, const char *name) {
     llvm::GlobalVariable *global =
         module.getOrInsertGlobal(concat("aclang.", name, ".", made++), value->getType());
@@ -91,6 +136,7 @@ private:
 
   llvm::Function *callWith(llvm::StringRef callee, llvm::Constant *argument) {
     llvm::Function *function = startFunction("aclang." + callee, {});
+    function->setDoesNotThrow();
     builder.CreateCall(module.getOrInsertFunction(callee, builder.getVoidTy(), builder.getPtrTy()),
                        argument);
     builder.CreateRetVoid();
@@ -181,11 +227,13 @@ private:
 std::vector<HostRegion> findHostRegions(const llvm::Module &module) {
   std::map<uint64_t, HostRegion> inOrder;
   for (const llvm::MDNode *node : entriesOf(module, EntryKind::Region)) {
-    HostRegion region{textAt(*node, 3), static_cast<unsigned>(numberAt(*node, 4)),
-                      static_cast<unsigned>(numberAt(*node, 5))};
-    region.entry = concat(entryPrefix.data(), std::hex, numberAt(*node, 1), "_", numberAt(*node, 2),
-                          std::dec, "_", region.parent, "_l", region.line,
-                          region.count > 0 ? concat("_", region.count) : "");
+    HostRegion region{.line = static_cast<unsigned>(numberAt(*node, 4))};
+    uint64_t count = numberAt(*node, 5);
+    region.entry =
+        concat(entryPrefix.data(), std::hex, numberAt(*node, 1), "_", numberAt(*node, 2), std::dec,
+               "_", textAt(*node, 3), "_l", region.line, count > 0 ? concat("_", count) : "");
+    region.holders = holdersOf(idOf(module, region));
+    region.holders.push_back(textAt(*node, 3));
     inOrder[numberAt(*node, 6)] = region;
   }
   std::vector<HostRegion> regions;
@@ -211,6 +259,35 @@ bool hasHostOnlyRegions(const llvm::Module &module) {
 void embedDeviceCode(llvm::Module &module, const std::vector<HostRegion> &regions,
                      const DeviceCode &code, const Symbols &symbols) {
   Embedder(module).run(regions, code, symbols);
+}
+
+std::string makeObject(const std::vector<DeviceCode> &code) {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  llvm::Triple triple(llvm::sys::getProcessTriple());
+  std::string failure;
+  const llvm::Target *target = llvm::TargetRegistry::lookupTarget(triple, failure);
+  ir::expect(target != nullptr, failure);
+  llvm::TargetOptions options;
+  options.UseInitArray = true;
+  std::unique_ptr<llvm::TargetMachine> machine(
+      target->createTargetMachine(triple, "", "", options, llvm::Reloc::PIC_));
+
+  llvm::LLVMContext context;
+  llvm::Module module("aclang-linked", context);
+  module.setTargetTriple(triple);
+  module.setDataLayout(machine->createDataLayout());
+  Embedder embedder(module);
+  for (const DeviceCode &each : code)
+    embedder.addLinked(each);
+
+  llvm::SmallString<0> bytes;
+  llvm::raw_svector_ostream out(bytes);
+  llvm::legacy::PassManager passes;
+  ir::expect(!machine->addPassesToEmitFile(passes, out, nullptr, llvm::CodeGenFileType::ObjectFile),
+             "LLVM cannot write objects for this machine");
+  passes.run(module);
+  return bytes.str().str();
 }
 
 } // namespace aclang::frontend

@@ -13,15 +13,15 @@ namespace aclang::frontend {
 
 /// A `target` construct, as Clang's host code names it.
 struct HostRegion {
-  /// The symbol of the function that holds it.
-  std::string parent;
+  /// The symbols of the function that launches it, of that one's user if it was outlined, and so
+  /// on.
+  std::vector<std::string> holders;
   unsigned line = 0;
-  /// How many others come before it on that line.
-  unsigned count = 0;
   /// The symbol of its host version.
   std::string entry;
 };
 
+/// In the order in which their code was generated.
 std::vector<HostRegion> findHostRegions(const llvm::Module &module);
 
 /// Whether the file has `declare target` variables, or any construct that calls the runtime.

@@ -4,13 +4,29 @@
 #include "codegen/ImageBuilder.h"
 #include "codegen/Spir.h"
 #include "driver/Pipeline.h"
+#include "driver/Units.h"
+#include "ir/Link.h"
 #include "ir/Text.h"
 
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/raw_ostream.h>
 
 namespace aclang::driver {
 namespace {
+
+template <class Step>
+void guarded(const ir::Location &location, ir::Diagnostics &diagnostics, Step step) {
+  try {
+    step();
+  } catch (ir::UserError &error) {
+    error.location = error.location ? error.location : location;
+    diagnostics.error(error);
+  } catch (const std::exception &error) {
+    diagnostics.error({location, concat("internal error: ", error.what())});
+  }
+}
 
 class Compilation {
 public:
@@ -23,25 +39,21 @@ public:
         options.tileSizes};
   }
 
-  frontend::DeviceCode run() {
-    guarded({}, [&] {
-      for (const auto &[name, function] : module.functions)
-        if (function.isImported)
-          throw ir::UserError(function.location,
-                              concat("the definition of '", name, "' is not in this file"));
-      prepareModule(module);
-    });
+  image::Image run() {
+    guarded({}, diagnostics, [&] { prepareModule(module); });
     for (ir::Region &region : module.regions)
-      guarded(region.location, [&] { compileRegion(region); });
+      guarded(region.location, diagnostics, [&] { compileRegion(region); });
     if (!diagnostics.hasErrors())
-      guarded({}, [&] { finish(); });
-    return std::move(result);
+      guarded({}, diagnostics, [&] { finish(); });
+    return std::move(image);
   }
+
+  std::vector<bool> racesOnHost;
 
 private:
   void compileRegion(ir::Region &region) {
-    result.racesOnHost.push_back(prepareRegion(region, diagnostics));
-    builder.addRegion(region, source.embeddedPaths.at(&region - module.regions.data()));
+    racesOnHost.push_back(prepareRegion(region, diagnostics));
+    builder.addRegion(region, source.embeddedPath(*region.location.file));
     for (const targets::Target *target : options.classes) {
       ir::Region lowered = region;
       lowerRegion(lowered, module.functions, targets::forHost(*target, source.hostArchitecture),
@@ -57,7 +69,10 @@ private:
   void finish() {
     if (options.emit == Emit::IR)
       return writeOutput(ir::print(module));
-    image::Image image = builder.finish();
+    image = builder.finish();
+    for (image::Kernel &kernel : image.kernels)
+      for (image::Failure &failure : kernel.failures)
+        failure.file = source.embeddedPath(failure.file);
     image.defaultLog = options.defaultLog;
     image.needsSharedMemory = source.needsSharedMemory;
     image.needsUnifiedAddress = source.needsUnifiedAddress;
@@ -70,7 +85,6 @@ private:
       return writeOutput(image.programs.front().code[static_cast<size_t>(format)]);
     }
     codegen::deriveFormats(image.programs, options.formats, tools);
-    result.image = image::encode(std::move(image));
   }
 
   /// The file appears whole or not at all.
@@ -82,30 +96,93 @@ private:
       throw ir::UserError({}, "cannot write " + llvm::toString(std::move(error)));
   }
 
-  template <class Step> void guarded(const ir::Location &location, Step step) {
-    try {
-      step();
-    } catch (ir::UserError &error) {
-      error.location = error.location ? error.location : location;
-      diagnostics.error(error);
-    } catch (const std::exception &error) {
-      diagnostics.error({location, concat("internal error: ", error.what())});
-    }
-  }
-
   frontend::DeviceSource source;
   ir::Module &module = source.module;
   const Options &options;
   ir::Diagnostics &diagnostics;
   codegen::ImageBuilder builder;
   polyhedral::Options tuning;
-  frontend::DeviceCode result;
+  image::Image image;
 };
+
+/// The regions with these numbers, and no function that they do not reach.
+ir::Module extract(const ir::Module &module, const std::vector<uint64_t> &numbers) {
+  ir::Module part;
+  std::vector<std::string> roots;
+  for (uint64_t number : numbers)
+    llvm::append_range(roots,
+                       ir::calleesOf(part.regions.emplace_back(module.regions[number]).body));
+  part.functions = ir::reachableFrom(roots, module.functions);
+  return part;
+}
+
+/// The name of a function in another file that the module's code calls, or nothing.
+std::string firstImport(const ir::Module &module) {
+  for (const auto &[name, function] : module.functions)
+    if (function.isImported)
+      return llvm::demangle(function.symbol);
+  return "";
+}
+
+/// The host's code is generated now, so this is judged as if the imports did nothing.
+bool racesWithoutImports(ir::Module module) {
+  std::ostringstream unheard;
+  ir::Diagnostics leftToTheLink(unheard, {});
+  bool races = false;
+  guarded({}, leftToTheLink, [&] {
+    prepareModule(module);
+    races = prepareRegion(module.regions.front(), leftToTheLink);
+  });
+  return races;
+}
 
 } // namespace
 
-frontend::DeviceCode compileDeviceCode(frontend::DeviceSource source, const Options &options,
+frontend::DeviceCode compileDeviceCode(frontend::DeviceSource source, const CommandLine &line,
                                        ir::Diagnostics &diagnostics) {
+  std::vector<uint64_t> complete;
+  std::vector<uint64_t> awaiting;
+  std::vector<std::pair<image::Region, bool>> standIns;
+  for (uint64_t number = 0; number < source.module.regions.size(); ++number) {
+    ir::Module part = extract(source.module, {number});
+    std::string import = firstImport(part);
+    (import.empty() ? complete : awaiting).push_back(number);
+    if (import.empty())
+      continue;
+    ir::Location location = part.regions.front().location;
+    if (line.options.emit)
+      diagnostics.error(
+          {location, concat("--emit cannot write this region's kernels, because it calls '", import,
+                            "', which is not defined in this file; include the definition")});
+    standIns.emplace_back(image::Region{.file = source.embeddedPath(*location.file),
+                                        .line = location.line,
+                                        .awaits = import},
+                          racesWithoutImports(std::move(part)));
+  }
+  std::optional<image::Unit> unit = packUnit(source, awaiting, line.own);
+  source.module = extract(source.module, complete);
+
+  Compilation compilation(std::move(source), line.options, diagnostics);
+  image::Image image = compilation.run();
+  if (diagnostics.hasErrors() || line.options.emit)
+    return {};
+  frontend::DeviceCode code{.racesOnHost = compilation.racesOnHost};
+  for (auto [number, standIn] : llvm::zip(awaiting, standIns)) {
+    image.regions.insert(image.regions.begin() + number, standIn.first);
+    code.racesOnHost.insert(code.racesOnHost.begin() + number, standIn.second);
+  }
+  if (unit) {
+    image.unit = unit->id;
+    for (const image::Export &function : unit->exports)
+      code.exports.push_back(function.symbol);
+    code.unit = image::encode(std::move(*unit));
+  }
+  code.image = image::encode(std::move(image));
+  return code;
+}
+
+image::Image compileImage(frontend::DeviceSource source, const Options &options,
+                          ir::Diagnostics &diagnostics) {
   return Compilation(std::move(source), options, diagnostics).run();
 }
 

@@ -5,8 +5,12 @@
 
 namespace aclang::driver {
 
-/// Compiles a file's device code to an image or, under --emit, to the output file.
-frontend::DeviceCode compileDeviceCode(frontend::DeviceSource source, const Options &options,
+/// Compiles a file's device code for its object or, under --emit, to the output file.
+frontend::DeviceCode compileDeviceCode(frontend::DeviceSource source, const CommandLine &line,
                                        ir::Diagnostics &diagnostics);
+
+/// Compiles a module that has no imports. The image is of no use if errors were reported.
+image::Image compileImage(frontend::DeviceSource source, const Options &options,
+                          ir::Diagnostics &diagnostics);
 
 } // namespace aclang::driver

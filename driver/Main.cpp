@@ -1,5 +1,6 @@
 #include "Config.h"
 #include "driver/Compilation.h"
+#include "driver/DeviceLink.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Allocator.h>
@@ -43,11 +44,12 @@ int runJob(const std::vector<std::string> &arguments) {
     else
       rest.push_back(argument.data());
   }
-  driver::Options options = driver::parseCommandLine(own).options;
+  driver::CommandLine line = driver::parseCommandLine(own);
+  const driver::Options &options = line.options;
   ir::Diagnostics diagnostics(std::cerr, options.remarks);
   return frontend::compileFile(rest, {options.offloads, options.emit.has_value(), &diagnostics,
                                       [&](frontend::DeviceSource source) {
-                                        return driver::compileDeviceCode(std::move(source), options,
+                                        return driver::compileDeviceCode(std::move(source), line,
                                                                          diagnostics);
                                       }});
 }
@@ -65,6 +67,9 @@ int listDevices(const std::string &libraries) {
 std::vector<std::string> clangArguments(const driver::CommandLine &line, bool isCxx) {
   std::vector<std::string> arguments = {isCxx ? "--driver-mode=g++" : "--driver-mode=gcc",
                                         "--start-no-unused-arguments", "-D__ACLANG__=1"};
+  // GCC and older Clangs accept `v.template f(x)`, so real programs have it.
+  if (isCxx)
+    arguments.emplace_back("-Wno-error=missing-template-arg-list-after-template-kw");
   // Clang is told of the target behind its driver's back, so that it only generates host code.
   if (line.options.offloads)
     arguments.insert(arguments.end(), {"-fopenmp", "-Xclang", "-fopenmp-targets=spirv64"});
@@ -102,6 +107,7 @@ int run(std::span<const char *const> argv) {
           [](std::span<const char *const> job) { return runJob({job.begin() + 1, job.end()}); },
       .linkArguments = {"--push-state", line.options.offloads ? "--no-as-needed" : "--as-needed",
                         runtime, "--as-needed", config::libomp, "--pop-state", "-rpath", libraries},
+      .afterLink = driver::linkDeviceCode,
       .needsRuntime = line.options.offloads,
       .needsOneSource = line.options.emit.has_value()};
   return frontend::runDriver(clangArguments(line, llvm::StringRef(argv[0]).ends_with("++")), setup);

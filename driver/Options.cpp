@@ -45,6 +45,19 @@ bool takesNextArgument(llvm::StringRef flag) {
                             flag);
 }
 
+[[noreturn]] void refuseTarget(llvm::StringRef target, llvm::StringRef flag) {
+  fail(concat("aclang cannot offload to '", target.str(), "' in '", flag.str(),
+              "'; use -fopenmp-targets=spir64, which runs on any OpenCL device"));
+}
+
+/// The offloading flags of GCC, NVIDIA, IBM and Intel, and those that Clang passes to their tools.
+bool isForOtherCompiler(llvm::StringRef name) {
+  return name.starts_with("-Xopenmp-target") ||
+         llvm::is_contained({"-foffload", "-foffload-options", "-mp", "-gpu", "-ta", "-qoffload",
+                             "-qtgtarch", "-qopenmp-offload"},
+                            name);
+}
+
 class Parser {
 public:
   CommandLine run(const std::vector<std::string> &arguments) {
@@ -105,8 +118,7 @@ private:
     for (llvm::StringRef triple : llvm::split(list, ',')) {
       llvm::StringRef architecture = triple.split('-').first;
       if (!llvm::is_contained({"spir64", "spirv64", "opencl"}, architecture))
-        fail(concat("aclang cannot offload to '", triple.str(), "' in '", flag.str(),
-                    "'; use -fopenmp-targets=spir64, which runs on any OpenCL device"));
+        refuseTarget(triple, flag);
     }
     options.offloads = true;
   }
@@ -116,8 +128,10 @@ private:
     for (const targets::Target &target : targets::allTargets())
       names.push_back(target.name);
     for (llvm::StringRef name : llvm::split(list, ','))
-      if (const auto *target = &targets::allTargets()[choose<size_t>(flag, name, names)];
-          !llvm::is_contained(classesGiven, target))
+      if (llvm::Regex("^(sm_|compute_|gfx|native$)").match(name))
+        refuseTarget(name, flag);
+      else if (const auto *target = &targets::allTargets()[choose<size_t>(flag, name, names)];
+               !llvm::is_contained(classesGiven, target))
         classesGiven.push_back(target);
   }
 
@@ -138,6 +152,9 @@ private:
                            name) ||
         (name == "--emit" && llvm::is_contained({"cuda", "mic", "openmp"}, value)))
       fail(concat("'", flag.str(), "' is not supported by this version"));
+    if (isForOtherCompiler(name))
+      fail(concat("'", flag.str(), "' is for another compiler; to offload with aclang, use ",
+                  "-fopenmp-targets=spir64, which runs on any OpenCL device"));
 
     if (llvm::is_contained({"-fopenmp-targets", "--offload-targets", "-omptargets"}, name)) {
       parseTargets(flag, value);

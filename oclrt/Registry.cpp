@@ -1,10 +1,18 @@
 #include "oclrt/Registry.h"
 
+#include <algorithm>
+#include <dlfcn.h>
+
 namespace aclang::oclrt {
 namespace {
 
 std::span<const image::GlobalEntry> globalsOf(const image::Registration &registration) {
   return {registration.globals, registration.globalCount};
+}
+
+std::span<const image::RegionEntry> regionsOf(const Object &object) {
+  return {object.registration->regions,
+          object.image.finishes.empty() ? object.image.regions.size() : 0};
 }
 
 } // namespace
@@ -26,8 +34,11 @@ std::shared_ptr<Object> Registry::add(const image::Registration &registration) {
     if (!bytes.empty())
       object->residents.push_back({&global, std::string(isZero ? "" : bytes)});
   }
+  if (Dl_info place; !(object->image.unit.empty() && object->image.finishes.empty()) &&
+                     dladdr(&registration, &place) != 0)
+    object->binary = place.dli_fbase;
   std::scoped_lock lock(mutex);
-  for (size_t number = 0; number < object->image.regions.size(); ++number)
+  for (size_t number = 0; number < regionsOf(*object).size(); ++number)
     regions[registration.regions[number].id] = {object, number};
   return objects[&registration] = object;
 }
@@ -37,8 +48,12 @@ std::shared_ptr<Object> Registry::remove(const image::Registration &registration
   auto node = objects.extract(&registration);
   if (!node)
     return nullptr;
-  for (size_t number = 0; number < node.mapped()->image.regions.size(); ++number)
-    regions.erase(registration.regions[number].id);
+  for (const image::RegionEntry &region : regionsOf(*node.mapped()))
+    regions.erase(region.id);
+  linkedRegions.clear();
+  for (Linked &each : linked)
+    if (std::ranges::count(each.parts, node.mapped().get()) > 0)
+      each.parts.clear();
   return node.mapped();
 }
 
@@ -54,7 +69,77 @@ std::vector<std::shared_ptr<Object>> Registry::all() const {
 RegionRef Registry::find(const void *id) const {
   std::scoped_lock lock(mutex);
   auto found = regions.find(id);
-  return found == regions.end() ? RegionRef{} : found->second;
+  if (found == regions.end())
+    return {};
+  if (found->second.region().awaits.empty())
+    return found->second;
+  RegionRef &finished = linkedRegions[id];
+  if (!finished.object)
+    finished = findLinked(found->second);
+  return finished;
+}
+
+/// One object file may have gone into several libraries. Each then uses its own.
+template <class Test> const Object *Registry::nearest(const Object &own, Test test) const {
+  const Object *found = nullptr;
+  for (const auto &[registration, object] : objects)
+    if (test(object->image) && (found == nullptr || object->binary == own.binary))
+      found = object.get();
+  return found;
+}
+
+RegionRef Registry::findLinked(const RegionRef &awaiting) const {
+  const Object &own = *awaiting.object;
+  auto positionIn = [&](const image::Image &image) -> size_t {
+    return std::ranges::find(image.regions, awaiting.number, &image::Region::number) -
+           image.regions.begin();
+  };
+  const Object *finisher = nearest(own, [&](const image::Image &image) {
+    return image.finishes == own.image.unit && positionIn(image) < image.regions.size();
+  });
+  if (finisher == nullptr)
+    throw Error(concat("this region calls '", awaiting.region().awaits,
+                       "' in another file, and its device code was never linked; link the program "
+                       "with aclang or aclang++, and name on that command each library that takes "
+                       "part in the call"));
+  auto known = std::ranges::find_if(linked, [&](const Linked &each) {
+    return !each.parts.empty() && each.parts[0] == &own && each.parts[1] == finisher;
+  });
+  if (known == linked.end()) {
+    known = linked.insert(known, join(own, *finisher));
+    known->registration = {.regions = known->regions.data(),
+                           .globals = known->globals.data(),
+                           .globalCount = known->globals.size()};
+    known->object->registration = &known->registration;
+  }
+  return {known->object, positionIn(finisher->image)};
+}
+
+Registry::Linked Registry::join(const Object &own, const Object &finisher) const {
+  Linked result{std::make_shared<Object>(), {&own, &finisher}};
+  std::map<std::string, const Object *> byUnit = {{"", &own}};
+  for (const image::Origin &origin : finisher.image.origins) {
+    const Object *object =
+        nearest(own, [&](const image::Image &image) { return image.unit == origin.unit; });
+    if (object == nullptr)
+      throw Error(concat("this region uses device code of '", origin.binary,
+                         "', which has changed since the link or is not loaded; link again"));
+    result.parts.push_back(byUnit[origin.unit] = object);
+  }
+  result.object->image = finisher.image;
+  for (image::Region &region : result.object->image.regions) {
+    if (region.number >= regionsOf(own).size())
+      throw Error("the embedded kernels are damaged");
+    result.regions.push_back(regionsOf(own)[region.number]);
+    for (image::Parameter &parameter : region.parameters)
+      if (!parameter.symbol.empty()) {
+        void *address = byUnit.at(parameter.unit)->addressOf(parameter.symbol);
+        // Two files may each have a static variable of one name.
+        parameter.symbol += " " + parameter.unit;
+        result.globals.push_back({parameter.symbol.c_str(), address, 0});
+      }
+  }
+  return result;
 }
 
 } // namespace aclang::oclrt

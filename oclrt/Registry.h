@@ -5,6 +5,7 @@
 #include "oclrt/Backend.h"
 #include "oclrt/Messages.h"
 
+#include <list>
 #include <map>
 #include <mutex>
 
@@ -21,6 +22,8 @@ struct Object {
   const image::Registration *registration = nullptr;
   image::Image image;
   std::vector<Resident> residents;
+  /// Where the program or library that holds it is loaded.
+  const void *binary = nullptr;
 
   std::mutex buildMutex;
   /// By device number and program number.
@@ -43,13 +46,32 @@ public:
   std::shared_ptr<Object> add(const image::Registration &registration);
   std::shared_ptr<Object> remove(const image::Registration &registration);
   std::vector<std::shared_ptr<Object>> all() const;
-  /// The result has no object if the id is unknown.
+  /// The result has no object if the id is unknown. Throws Error for a region that calls into
+  /// another file, if no link has finished it.
   RegionRef find(const void *id) const;
 
 private:
+  /// An image that a link made, joined to the host code and globals of the objects that it came
+  /// from, so that it looks like any other object.
+  struct Linked {
+    std::shared_ptr<Object> object;
+    /// The regions' own object, the link's, and then the others. Empty once any has been unloaded.
+    std::vector<const Object *> parts;
+    std::vector<image::RegionEntry> regions;
+    std::vector<image::GlobalEntry> globals;
+    image::Registration registration;
+  };
+
+  RegionRef findLinked(const RegionRef &awaiting) const;
+  Linked join(const Object &own, const Object &finisher) const;
+  template <class Test> const Object *nearest(const Object &own, Test test) const;
+
   mutable std::mutex mutex;
   std::map<const image::Registration *, std::shared_ptr<Object>> objects;
   std::map<const void *, RegionRef> regions;
+  mutable std::map<const void *, RegionRef> linkedRegions;
+  /// Never shrinks, because freeing a program calls a driver that may be gone.
+  mutable std::list<Linked> linked;
 };
 
 } // namespace aclang::oclrt

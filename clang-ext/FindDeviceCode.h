@@ -1,0 +1,54 @@
+#pragma once
+
+#include <vector>
+
+namespace clang {
+class ASTContext;
+class FunctionDecl;
+class OMPClause;
+class OMPExecutableDirective;
+} // namespace clang
+
+/// Finds regions and exported functions in a file, and matches the regions of its two parses.
+namespace aclang::frontend {
+
+struct Definitions {
+  /// Every function with a body, including lambdas and the instances of templates.
+  std::vector<const clang::FunctionDecl *> functions;
+  /// The clauses of `requires` directives.
+  std::vector<const clang::OMPClause *> requirements;
+};
+
+Definitions findDefinitions(clang::ASTContext &context);
+
+/// A `target` construct for which the host has code, in the host's parse.
+struct WantedRegion {
+  const clang::FunctionDecl *parent = nullptr;
+  unsigned line = 0;
+};
+
+struct FoundRegion {
+  const clang::OMPExecutableDirective *directive = nullptr;
+  const clang::FunctionDecl *parent = nullptr;
+};
+
+/// Those of its lambdas do not count.
+bool hasRegions(const clang::FunctionDecl &definition);
+
+std::vector<FoundRegion> allRegions(const Definitions &definitions);
+
+/// The device's version of each region. They are given in the order of the host's code generation.
+/// Throws UserError where there is any doubt.
+std::vector<FoundRegion> matchRegions(const std::vector<WantedRegion> &wanted,
+                                      const Definitions &device);
+
+/// Whether other files may call this definition without having one of their own.
+bool hasOneDefinition(const clang::FunctionDecl &definition);
+
+/// Whether `declare target` asks for a device version of it.
+bool isDeclaredForDevice(const clang::FunctionDecl &function);
+
+/// Whether the file defines a function with `device_type(nohost)`.
+bool hasDeviceOnlyFunctions(clang::ASTContext &context);
+
+} // namespace aclang::frontend

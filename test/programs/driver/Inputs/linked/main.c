@@ -1,0 +1,3 @@
+void checkRegions(void);
+
+int main(void) { checkRegions(); }
