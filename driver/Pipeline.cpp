@@ -1,14 +1,20 @@
 #include "driver/Pipeline.h"
 
 #include "codegen/mapping/Mapping.h"
+#include "ir/Build.h"
 #include "ir/Verify.h"
 #include "ir/Walk.h"
+#include "ir/passes/ApplyThreadSettings.h"
 #include "ir/passes/CountLoops.h"
+#include "ir/passes/FindAccumulators.h"
 #include "ir/passes/FlattenForks.h"
 #include "ir/passes/InlineCalls.h"
+#include "ir/passes/MarkIndependentLoops.h"
 #include "ir/passes/PrivatizeScalars.h"
+#include "ir/passes/RemoveAbstractions.h"
 #include "ir/passes/Simplify.h"
 #include "ir/passes/SplitSerialCode.h"
+#include "polyhedral/VectorVariants.h"
 
 namespace aclang::driver {
 namespace {
@@ -17,35 +23,82 @@ namespace {
 constexpr size_t smallFunction = 40;
 
 /// Replaces each parallel construct of a plan by launches for one class of device.
-void mapToTarget(ir::Block &plan, const targets::Target &target, const polyhedral::Options &tuning,
-                 ir::Diagnostics &diagnostics) {
-  ir::Block mapped;
-  for (ir::Stmt &stmt : plan) {
-    std::optional<ir::Guard> tuned;
-    if (stmt.is<ir::Workshare, ir::For>() && ir::contains<ir::Workshare>(stmt))
-      tuned = polyhedral::optimize(stmt, target, tuning, diagnostics);
-    ir::Block code;
-    if (const auto *fork = stmt.as<ir::Fork>()) {
-      code = codegen::mapFork(*fork, stmt.location, target);
-    } else if (const auto *workshare = stmt.as<ir::Workshare>()) {
-      code = codegen::mapLoop(*workshare, target);
-    } else {
-      ir::forEachBlock(stmt,
-                       [&](ir::Block &inner) { mapToTarget(inner, target, tuning, diagnostics); });
-      code = {stmt};
+class Mapper {
+public:
+  Mapper(const targets::Target &target, const polyhedral::Options &options,
+         ir::Diagnostics &diagnostics)
+      : target(target), options(options), diagnostics(diagnostics) {}
+
+  void run(ir::Block &plan) const {
+    ir::Block mapped;
+    for (const ir::Stmt &stmt : plan) {
+      ir::Block code = stmt.is<ir::Workshare>() ? mapLoop(stmt) : mapOther(stmt);
+      ir::walk(code, [&](ir::Stmt &inner) {
+        if (inner.is<ir::Launch>() && !inner.location)
+          inner.location = stmt.location;
+      });
+      ir::append(mapped, std::move(code));
     }
-    if (tuned) {
-      tuned->general = std::move(code);
-      code = {std::move(*tuned)};
-    }
-    ir::walk(code, [&](ir::Stmt &inner) {
-      if (inner.is<ir::Launch>() && !inner.location)
-        inner.location = stmt.location;
-    });
-    ir::append(mapped, std::move(code));
+    plan = std::move(mapped);
   }
-  plan = std::move(mapped);
-}
+
+private:
+  ir::Block mapLoop(const ir::Stmt &stmt) const {
+    ir::Workshare workshare = *stmt.as<ir::Workshare>();
+    ir::Block general = codegen::mapLoop(workshare, target);
+    polyhedral::Tuning tuning = polyhedral::optimize(stmt, target, options);
+    if (tuning.hasVectors)
+      return withTuning(std::move(tuning), std::move(general), stmt.location);
+
+    ir::Expr staysScalar = ir::boolean(false);
+    if (!ir::isConstant(workshare.inOrderIf, 1)) {
+      std::swap(staysScalar, workshare.inOrderIf);
+      ir::markIfStateless(workshare);
+    }
+    std::optional<ir::Block> inLanes = vectorize(codegen::mapLoop(workshare, target), stmt);
+    if (!tuning.obstacle.empty())
+      diagnostics.missed(stmt.location,
+                         concat(inLanes
+                                    ? "the loop is vectorized, but not tiled: "
+                                    : "the loop runs in parallel, but is not tiled or vectorized: ",
+                                tuning.obstacle));
+    if (inLanes)
+      return {ir::If{staysScalar, std::move(general), std::move(*inLanes)}};
+    return withTuning(std::move(tuning), std::move(general), stmt.location);
+  }
+
+  ir::Block mapOther(ir::Stmt stmt) const {
+    if (stmt.is<ir::Fork, ir::Launch>()) {
+      const auto *fork = stmt.as<ir::Fork>();
+      ir::Block general =
+          fork != nullptr ? codegen::mapFork(*fork, stmt.location, target) : ir::Block{stmt};
+      return vectorize(general, stmt).value_or(general);
+    }
+    polyhedral::Tuning tuning;
+    if (stmt.is<ir::For>() && ir::contains<ir::Workshare>(stmt))
+      tuning = polyhedral::optimize(stmt, target, options);
+    ir::forEachBlock(stmt, [&](ir::Block &inner) { run(inner); });
+    return withTuning(std::move(tuning), {stmt}, stmt.location);
+  }
+
+  std::optional<ir::Block> vectorize(const ir::Block &code, const ir::Stmt &source) const {
+    return polyhedral::vectorizeLaunches(code, source.location, target, options, diagnostics);
+  }
+
+  ir::Block withTuning(polyhedral::Tuning tuning, ir::Block general,
+                       const ir::Location &location) const {
+    if (!tuning.guard)
+      return general;
+    for (const std::string &remark : tuning.remarks)
+      diagnostics.done(location, concat("for ", target.name, ": ", remark));
+    tuning.guard->general = std::move(general);
+    return {std::move(*tuning.guard)};
+  }
+
+  const targets::Target &target;
+  const polyhedral::Options &options;
+  ir::Diagnostics &diagnostics;
+};
 
 } // namespace
 
@@ -56,11 +109,15 @@ void prepareModule(ir::Module &module) {
     ir::simplify(function.body);
 }
 
-bool prepareRegion(ir::Region &region, ir::Diagnostics &diagnostics) {
-  ir::simplify(region.body);
+bool prepareRegion(ir::Region &region, ir::Diagnostics &diagnostics, bool allowsReassociation) {
+  ir::applyThreadSettings(region.body);
+  ir::removeAbstractions(region.body);
   bool mendedRace = ir::privatizeScalars(region.body, diagnostics);
   ir::countLoops(region.body);
   ir::simplify(region.body);
+  ir::markIndependentLoops(region.body);
+  if (allowsReassociation)
+    ir::findAccumulators(region.body);
   ir::flattenForks(region.body, diagnostics);
   ir::simplify(region.body);
   ir::splitRegion(region);
@@ -69,7 +126,7 @@ bool prepareRegion(ir::Region &region, ir::Diagnostics &diagnostics) {
 
 void lowerRegion(ir::Region &region, const ir::Functions &functions, const targets::Target &target,
                  const polyhedral::Options &tuning, ir::Diagnostics &diagnostics) {
-  mapToTarget(region.body, target, tuning, diagnostics);
+  Mapper(target, tuning, diagnostics).run(region.body);
   codegen::placeKernelArrays(region.body, functions);
   ir::simplify(region.body);
   ir::verify(region, functions);

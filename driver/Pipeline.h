@@ -9,7 +9,8 @@ namespace aclang::driver {
 void prepareModule(ir::Module &module);
 
 /// The steps that are the same for every device. Returns whether a race was mended.
-bool prepareRegion(ir::Region &region, ir::Diagnostics &diagnostics);
+bool prepareRegion(ir::Region &region, ir::Diagnostics &diagnostics,
+                   bool allowsReassociation = false);
 
 /// Turns a prepared region into a launch plan for one class of device.
 void lowerRegion(ir::Region &region, const ir::Functions &functions, const targets::Target &target,

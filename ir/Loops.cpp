@@ -80,6 +80,14 @@ std::vector<const For *> sharedLoops(const Workshare &workshare) {
   return nestFrom(workshare.loop(), workshare.depth);
 }
 
+std::vector<Accumulator> accumulatorsOf(const Workshare &workshare) {
+  std::vector<Accumulator> accumulators;
+  for (const Reduction &reduction : workshare.reductions)
+    if (!reduction.count && reduction.combine != Combine::Custom)
+      accumulators.push_back({reduction.combine, use(reduction.partial)});
+  return accumulators;
+}
+
 void appendToLastIteration(Workshare &workshare, Block code) {
   std::vector<For *> loops = sharedLoops(workshare);
   Expr isLast = boolean(true);

@@ -42,6 +42,9 @@ CountedLoop countLoop(const LoopHeader &header);
 std::vector<For *> sharedLoops(Workshare &workshare);
 std::vector<const For *> sharedLoops(const Workshare &workshare);
 
+/// The partial results of its reductions that are plain scalars.
+std::vector<Accumulator> accumulatorsOf(const Workshare &workshare);
+
 /// Makes `code` end the sequentially last iteration.
 void appendToLastIteration(Workshare &workshare, Block code);
 

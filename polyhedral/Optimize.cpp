@@ -2,6 +2,7 @@
 
 #include "ir/Build.h"
 #include "ir/Walk.h"
+#include "polyhedral/VectorVariants.h"
 #include "polyhedral/emit/Kernels.h"
 #include "polyhedral/vector/KeepInRegisters.h"
 #include "polyhedral/vector/Vectorize.h"
@@ -53,7 +54,7 @@ Block emitKernel(const KernelContext &context, const Kernel &kernel) {
              cloneWithFreshVariables(emitTiledKernel(context, kernel.group, kernel.order))}};
 }
 
-std::string describe(const Scop &scop, const Kernel &kernel, unsigned lanes, Level level) {
+std::string describe(const Scop &scop, const Kernel &kernel, bool hasLanes, Level level) {
   auto nameOf = [&](size_t loop) { return concat("'", scop.loops[loop].counter->name, "'"); };
   auto axisName = [&](size_t axis) { return nameOf(kernel.group.axes[axis].begin()->second); };
   std::string text = "tiled over ";
@@ -65,7 +66,7 @@ std::string describe(const Scop &scop, const Kernel &kernel, unsigned lanes, Lev
   const PointOrder &order = kernel.order;
   if (order.kind == PointOrder::Kind::AxisInnermost)
     text += concat("; ", axisName(order.fastAxis), " moved innermost");
-  if (lanes > 0)
+  if (hasLanes)
     text += concat(level == Level::Stripmine ? "; strip-mined along " : "; vectorized along ",
                    order.laneLoops.empty() ? axisName(order.fastAxis)
                                            : nameOf(order.laneLoops.front()));
@@ -78,11 +79,11 @@ public:
       : stmt(stmt), target(target), options(options), scop(extractScop(prepareNest(stmt))),
         guard{scop.setup}, ranges(scop, guard.setup), model(isl, scop) {}
 
-  std::optional<Guard> run(Diagnostics &diagnostics) {
+  Tuning run() {
     // A sequential loop is taken over only to bring the sum of a contraction inside.
     bool needsContraction = !stmt.is<Workshare>();
     if (needsContraction && (options.level != Level::All || !mayHoldContraction(scop)))
-      return std::nullopt;
+      return {};
     std::vector<Shape> shapes = recoverShapes(scop, true);
     if (isConstant(rowsStayApart(shapes, scop, ranges), 0))
       shapes = recoverShapes(scop, false);
@@ -94,43 +95,40 @@ public:
     std::vector<Kernel> kernels = schedule(model, options.level);
     if (needsContraction &&
         std::ranges::none_of(kernels, [](const Kernel &k) { return k.contraction.has_value(); }))
-      return std::nullopt;
+      return {};
 
     // Without vectors the variants would all be alike.
     size_t variants = options.level == Level::Tile ? 1 : target.vectorUnits.size();
-    std::vector<std::string> remarks;
-    for (size_t i = variants; i-- > 0;) {
-      const targets::VectorUnit &unit = target.vectorUnits[i];
-      remarks.clear();
-      Block code = emit(kernels, unit, remarks);
-      guard.fast = guard.fast.empty() ? std::move(code)
-                                      : Block{If{le(int64(unit.bytes), query(Op::VectorBytes)),
-                                                 std::move(code), std::move(guard.fast)}};
-    }
-    for (const std::string &remark : remarks)
-      diagnostics.done(stmt.location, concat("for ", target.name, ": ", remark));
-    return std::move(guard);
+    Tuning tuning;
+    guard.fast = chooseByVectorWidth(target, variants, [&](const targets::VectorUnit &unit) {
+      return emit(kernels, unit, tuning);
+    });
+    tuning.guard = std::move(guard);
+    return tuning;
   }
 
 private:
   Block emit(const std::vector<Kernel> &kernels, const targets::VectorUnit &unit,
-             std::vector<std::string> &remarks) const {
+             Tuning &tuning) const {
+    tuning.remarks.clear();
     KernelContext context{
         model, ranges,  target,
         unit,  options, options.level == Level::Tile ? "tuned" : concat("v", unit.bytes)};
     Block plan;
     for (const Kernel &kernel : kernels) {
       Block code = emitKernel(context, kernel);
-      unsigned lanes = 0;
+      bool hasLanes = false;
       walk(code, [&](Stmt &step) {
         if (auto *launch = step.as<Launch>()) {
           keepInRegisters(launch->body);
           if (options.level > Level::Tile)
-            lanes = std::max(
-                lanes, vectorizeLoops(launch->body, unit.bytes, options.level > Level::Stripmine));
+            hasLanes |=
+                !vectorizeLoops(launch->body, {unit.bytes, options.level > Level::Stripmine, true})
+                     .empty();
         }
       });
-      remarks.push_back(describe(scop, kernel, lanes, options.level));
+      tuning.hasVectors |= hasLanes || kernel.contraction;
+      tuning.remarks.push_back(describe(scop, kernel, hasLanes, options.level));
       append(plan, cloneWithFreshVariables(code));
     }
     return plan;
@@ -148,22 +146,16 @@ private:
 
 } // namespace
 
-std::optional<Guard> optimize(const Stmt &stmt, const targets::Target &target,
-                              const Options &options, Diagnostics &diagnostics) {
+Tuning optimize(const Stmt &stmt, const targets::Target &target, const Options &options) {
   if (options.level == Level::None || target.vectorUnits.empty())
-    return std::nullopt;
-  std::string reason;
+    return {};
   try {
-    return Optimizer(stmt, target, options).run(diagnostics);
+    return Optimizer(stmt, target, options).run();
   } catch (const NotModelled &obstacle) {
-    reason = obstacle.reason;
+    return {.obstacle = obstacle.reason};
   } catch (const isl::exception &failure) {
-    reason = concat("isl gave up on it (", failure.what(), ")");
+    return {.obstacle = concat("isl gave up on it (", failure.what(), ")")};
   }
-  if (stmt.is<Workshare>())
-    diagnostics.missed(stmt.location,
-                       "the loop runs in parallel, but is not tiled or vectorized: " + reason);
-  return std::nullopt;
 }
 
 } // namespace aclang::polyhedral

@@ -21,10 +21,18 @@ struct Options {
   std::vector<int64_t> tileSizes;
 };
 
-/// Returns a faster form of a loop nest, behind the checks that make it right. Its `general` block
-/// is left for the caller to fill. If there is none, a remark says why.
+struct Tuning {
+  /// A faster form of the nest, behind the checks that make it right. Its `general` block is left
+  /// for the caller to fill.
+  std::optional<ir::Guard> guard;
+  bool hasVectors = false;
+  /// What was done.
+  std::vector<std::string> remarks;
+  /// If there is no guard, what stood in the way.
+  std::string obstacle;
+};
+
 /// `stmt` is a Workshare, or a plan's For around workshares.
-std::optional<ir::Guard> optimize(const ir::Stmt &stmt, const targets::Target &target,
-                                  const Options &options, ir::Diagnostics &diagnostics);
+Tuning optimize(const ir::Stmt &stmt, const targets::Target &target, const Options &options);
 
 } // namespace aclang::polyhedral

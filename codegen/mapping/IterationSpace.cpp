@@ -7,7 +7,7 @@ namespace aclang::codegen {
 using namespace ir;
 
 IterationSpace::IterationSpace(const Workshare &workshare, Block &code)
-    : loops(sharedLoops(workshare)), total(int64(1)) {
+    : loops(sharedLoops(workshare)), accumulators(accumulatorsOf(workshare)), total(int64(1)) {
   for (const For *loop : loops) {
     trips.push_back(let(code, loop->counter->name + "_count", tripCount(*loop)));
     total = mul(total, trips.back());
@@ -47,7 +47,8 @@ Block IterationSpace::runRange(const Expr &first, const Expr &last) const {
   auto row = [&](Block &code, const Expr &from, const Expr &to) {
     const For &loop = *loops.back();
     Expr end = let(code, loop.counter->name + "_end", counterAt(inner, to));
-    code.emplace_back(For{loop.counter, counterAt(inner, from), end, loop.body});
+    code.emplace_back(For{loop.counter, counterAt(inner, from), end, loop.body, 1,
+                          loop.wantsVectors, accumulators});
   };
   Block code;
   if (inner == 0) {

@@ -15,7 +15,7 @@ public:
   static ir::Expr sizeOf(const ir::Workshare &workshare);
 
   ir::Block runOne(const ir::Expr &number) const;
-  /// Runs [first, last), with the innermost loop kept as a loop that a driver can vectorize.
+  /// Runs [first, last), with the innermost loop kept as a loop that can be vectorized.
   ir::Block runRange(const ir::Expr &first, const ir::Expr &last) const;
 
 private:
@@ -24,6 +24,7 @@ private:
   ir::Expr counterAt(size_t level, const ir::Expr &trip) const;
 
   std::vector<const ir::For *> loops;
+  std::vector<ir::Accumulator> accumulators;
   std::vector<ir::Expr> trips;
   ir::Expr total;
 };

@@ -17,6 +17,17 @@ namespace {
 /// Enough to even out iterations of unequal cost.
 constexpr int64_t tasksPerUnit = 16;
 
+/// A multiple of every vector length, so that only the last task has a ragged end.
+constexpr int64_t laneStep = 16;
+
+bool mayTakeLanes(const Workshare &workshare) {
+  const For &loop = *sharedLoops(workshare).back();
+  bool hasRival = false;
+  walk(loop.body,
+       [&](const Stmt &stmt) { hasRival |= stmt.is<For>() && stmt.as<For>()->wantsVectors; });
+  return loop.wantsVectors && !hasRival;
+}
+
 /// Whether each participant is expensive to set up, so that there should be few.
 bool hasLargeState(const Workshare &workshare) {
   constexpr uint64_t large = 1024;
@@ -42,7 +53,10 @@ Block mapToTasks(const Workshare &workshare) {
 
   Block kernel;
   IterationSpace space(workshare, kernel);
-  Expr share = let(kernel, "share", ceilDiv(space.size(), tasks));
+  Expr share = ceilDiv(space.size(), tasks);
+  if (mayTakeLanes(workshare))
+    share = select(lt(space.size(), times(units, 4 * laneStep)), share, roundUp(share, laneStep));
+  share = let(kernel, "share", share);
   Var task = makeVariable("task", Type::int64());
   Block body = workshare.privates;
   append(body, partials.declare());

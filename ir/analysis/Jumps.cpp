@@ -44,7 +44,27 @@ Exits exitsOfAll(std::span<const Stmt> code) {
   return exits;
 }
 
+bool onlyJumpsOnwards(const Block &block, std::set<std::string> &ahead) {
+  for (const Stmt &stmt : block)
+    if (const auto *label = stmt.as<Label>())
+      ahead.insert(label->name);
+  bool holds = true;
+  for (const Stmt &stmt : block) {
+    if (const auto *label = stmt.as<Label>())
+      ahead.erase(label->name);
+    if (const auto *jump = stmt.as<Goto>())
+      holds &= ahead.contains(jump->label);
+    forEachBlock(stmt, [&](const Block &inner) { holds &= onlyJumpsOnwards(inner, ahead); });
+  }
+  return holds;
+}
+
 } // namespace
+
+bool onlyJumpsOnwards(const Block &body) {
+  std::set<std::string> ahead;
+  return onlyJumpsOnwards(body, ahead);
+}
 
 Exits exitsOf(const Block &block) { return exitsOfAll(block); }
 Exits exitsOf(const Stmt &stmt) { return exitsOfAll({&stmt, 1}); }

@@ -20,6 +20,9 @@ Exits exitsOf(const Stmt &stmt);
 /// Whether a `goto` or `switch` in `whole` can land inside `stmt` from outside it.
 bool isEnteredByJump(const Stmt &stmt, const Block &whole);
 
+/// Whether each `goto` leads to a later label, in its own block or in one around it.
+bool onlyJumpsOnwards(const Block &body);
+
 /// A label that no other has.
 std::string freshLabel(std::string_view stem);
 

@@ -11,23 +11,10 @@
 namespace aclang::ir {
 namespace {
 
-Block withOnePartial(const std::vector<Reduction> &reductions, Block body) {
-  Block code;
-  for (const Reduction &reduction : reductions)
-    append(code, declarePartial(reduction));
-  append(code, std::move(body));
-  for (const Reduction &reduction : reductions)
-    append(code, combineIntoTarget(reduction));
-  return code;
-}
-
 Block inOrder(Workshare workshare) {
-  for (const Reduction &reduction : workshare.reductions)
-    if (!reduction.count && reduction.combine != Combine::Custom)
-      sharedLoops(workshare).back()->accumulators.push_back(
-          {reduction.combine, use(reduction.partial)});
+  sharedLoops(workshare).back()->accumulators = accumulatorsOf(workshare);
   append(workshare.privates, std::move(workshare.body));
-  return withOnePartial(workshare.reductions, std::move(workshare.privates));
+  return withPartials(workshare.reductions, std::move(workshare.privates));
 }
 
 Expr answerAlone(const Expr &expr) {
@@ -244,7 +231,7 @@ private:
       context.threadsAlone = let(out, "one_thread", either(alone, context.limitIsOne));
     context.inFork = true;
     run(fork.body, context);
-    append(out, withOnePartial(fork.reductions, std::move(fork.body)));
+    append(out, withPartials(fork.reductions, std::move(fork.body)));
   }
 
   void flattenLoop(Stmt &stmt, const Context &context, Block &out) {
@@ -283,7 +270,7 @@ void runOnOneThread(Block &block) {
         return expr->is(Op::ThreadNumber) || expr->is(Op::ThreadCount) ? answerAlone(expr)
                                                                        : nullptr;
       });
-      append(out, withOnePartial(fork->reductions, std::move(fork->body)));
+      append(out, withPartials(fork->reductions, std::move(fork->body)));
     } else if (auto *workshare = stmt.as<Workshare>()) {
       append(out, inOrder(std::move(*workshare)));
     } else if (auto *single = stmt.as<Single>()) {

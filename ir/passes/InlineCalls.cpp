@@ -4,6 +4,7 @@
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
 #include "ir/analysis/Jumps.h"
+#include "ir/passes/RemoveAbstractions.h"
 
 #include <algorithm>
 
@@ -12,7 +13,8 @@ namespace {
 
 bool needsItsKernel(const Function &function) {
   bool needs =
-      contains<Fork, Workshare, Barrier, Single, Critical, Allocate, Fail, Fence>(function.body);
+      contains<Fork, Workshare, Barrier, Single, Critical, Allocate, Fail, Fence, Configure>(
+          function.body);
   walkExprs(function.body, [&](const Expr &expr) {
     needs |= expr->isTeamQuery() || expr->isPlanQuery() ||
              (expr->variable && !expr->variable->symbol.empty());
@@ -99,6 +101,12 @@ Block expansionOf(const Call &call, const Function &callee) {
   return code;
 }
 
+size_t sizeOf(const Block &block) {
+  size_t size = 0;
+  walk(block, [&](const Stmt &) { ++size; });
+  return size;
+}
+
 class Inliner {
 public:
   Inliner(Functions &functions, size_t smallSize) : functions(functions), smallSize(smallSize) {}
@@ -113,15 +121,39 @@ public:
     });
   }
 
+  /// A call in a parallel loop keeps that loop from being vectorized, so far more is worth
+  /// inlining.
+  void inlineIntoParallelCode(Block &block) {
+    for (Stmt &stmt : block)
+      forEachBlock(stmt, [&](Block &inner) {
+        size_t budget = 16 * smallSize;
+        if (stmt.is<Fork, Workshare>())
+          inlineWithin(inner, budget);
+        else
+          inlineIntoParallelCode(inner);
+      });
+  }
+
 private:
+  void inlineWithin(Block &block, size_t &budget) {
+    expandEach(block, [&](Stmt stmt, Block &out) {
+      const auto *call = stmt.as<Call>();
+      if (call == nullptr || sizeOf(functions.at(call->callee).body) > budget)
+        return out.push_back(std::move(stmt));
+      Block code = expansionOf(*call, functions.at(call->callee));
+      budget -= sizeOf(functions.at(call->callee).body);
+      inlineWithin(code, budget);
+      append(out, std::move(code));
+    });
+  }
+
   bool shouldInline(const std::string &name) {
     if (auto known = decisions.find(name); known != decisions.end())
       return known->second;
     Function &function = functions.at(name);
     inlineInto(function.body);
-    size_t size = 0;
-    walk(function.body, [&](Stmt &) { ++size; });
-    return decisions[name] = size <= smallSize || needsItsKernel(function);
+    removeAbstractions(function.body);
+    return decisions[name] = sizeOf(function.body) <= smallSize || needsItsKernel(function);
   }
 
   Functions &functions;
@@ -135,6 +167,7 @@ void inlineCalls(Module &module, size_t smallSize) {
   Inliner inliner(module.functions, smallSize);
   for (Region &region : module.regions) {
     inliner.inlineInto(region.body);
+    inliner.inlineIntoParallelCode(region.body);
     for (const Var &variable : effectsOf(region.body).mentioned)
       if (!variable->symbol.empty())
         region.parameters.push_back(variable);

@@ -3,6 +3,8 @@
 #include "ir/Build.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
+#include "ir/analysis/Jumps.h"
+#include "ir/analysis/Slices.h"
 
 #include <algorithm>
 
@@ -22,7 +24,7 @@ void simplifyBranches(Block &body) {
         return append(out, branch->condition->integer != 0 ? branch->then : branch->otherwise);
       const Assign *a = loneAssignment(branch->then);
       const Assign *b = loneAssignment(branch->otherwise);
-      if (a != nullptr && b != nullptr && a->target->type.isNumber() && same(a->target, b->target))
+      if (a != nullptr && b != nullptr && a->target->type.isScalar() && same(a->target, b->target))
         stmt.node = Assign{a->target, select(branch->condition, a->value, b->value)};
     }
     out.push_back(std::move(stmt));
@@ -46,8 +48,14 @@ void joinDeclarations(Block &block) {
       walkExprs(stmt, [&](const Expr &expr) { waiting.erase(expr->variable); });
       if (contains<Label, Case>(stmt))
         waiting.clear();
+      else if (contains<Goto>(stmt))
+        std::erase_if(waiting, [&](const auto &entry) {
+          return block[entry.second].template as<Decl>()->init != nullptr;
+        });
     }
-    if (const auto *decl = stmt.as<Decl>(); decl != nullptr && !decl->init)
+    // A constant that is overwritten before any use is as good as none.
+    if (const auto *decl = stmt.as<Decl>();
+        decl != nullptr && (!decl->init || decl->init->is(Op::Int) || decl->init->is(Op::Float)))
       waiting[decl->variable] = i;
   }
   Block kept;
@@ -88,7 +96,7 @@ bool isTrivial(const Expr &value) {
   if (value->is(Op::Cast) && !value->type.isFloat())
     return isTrivial(value->operands[0]);
   if (value->is(Op::AddressOf))
-    return owningVariable(value->operands[0]) && !readsMemory(value);
+    return sliceAt(value) || (owningVariable(value->operands[0]) && !readsMemory(value));
   return value->is(Op::Int) || value->is(Op::Float) ||
          (value->is(Op::Variable) && !readsMemory(value));
 }
@@ -96,11 +104,11 @@ bool isTrivial(const Expr &value) {
 class Forwarder {
 public:
   Forwarder(const Block &body, const std::function<bool(const Decl &)> &isWorthIt)
-      : effects(effectsOf(body)), isWorthIt(isWorthIt) {}
+      : effects(effectsOf(body)), isWorthIt(isWorthIt), jumpsAnywhere(!onlyJumpsOnwards(body)) {}
 
   void run(Block &block) {
     // A jump could reach a use without passing the declaration again.
-    bool jumpsWithin = std::ranges::any_of(block, [](Stmt &stmt) { return stmt.is<Label>(); });
+    bool jumpsWithin = jumpsAnywhere && std::ranges::any_of(block, [](Stmt &stmt) { return stmt.is<Label>(); });
     Block kept;
     for (Stmt &stmt : block) {
       // Private declarations come first: the rest of their statement may use them.
@@ -128,6 +136,7 @@ private:
 
   Effects effects;
   const std::function<bool(const Decl &)> &isWorthIt;
+  bool jumpsAnywhere;
   Substitution values;
 };
 

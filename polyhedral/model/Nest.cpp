@@ -5,6 +5,7 @@
 #include "ir/analysis/Effects.h"
 #include "ir/passes/FlattenForks.h"
 #include "ir/passes/Simplify.h"
+#include "ir/passes/StructureJumps.h"
 #include "polyhedral/model/Polynomial.h"
 
 #include <algorithm>
@@ -148,6 +149,11 @@ Nest prepareNest(const Stmt &stmt) {
     }
   }
   runOnOneThread(nest.body);
+  if (contains<Goto, Continue>(nest.body))
+    if (std::optional<Block> structured = structureJumps(nest.body)) {
+      nest.body = std::move(*structured);
+      simplify(nest.body);
+    }
   refuseWhatHasNoModel(nest.body);
   // Each round can uncover a pointer or an invariant for the next.
   for (int round = 0; round < 3; ++round) {

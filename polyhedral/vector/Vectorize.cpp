@@ -5,6 +5,11 @@
 #include "ir/Reductions.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
+#include "ir/passes/Simplify.h"
+#include "ir/passes/StructureJumps.h"
+#include "polyhedral/vector/Addresses.h"
+#include "polyhedral/vector/Cost.h"
+#include "polyhedral/vector/SplitRows.h"
 #include "polyhedral/vector/Widen.h"
 
 #include <algorithm>
@@ -17,24 +22,33 @@ namespace {
 
 constexpr int64_t mostLanes = 16;
 
-unsigned chooseLanes(const For &loop, int64_t vectorBytes) {
-  uint64_t widest = 1;
-  bool hasGathers = false;
+bool hasGathers(const For &loop) {
+  bool found = false;
+  auto note = [&](const Expr &place) {
+    found = found || (!place->variable && mentions(place, loop.counter) &&
+                      !isContiguous(place, loop.counter));
+  };
   walk(loop.body, [&](const Stmt &stmt) {
-    auto note = [&](const Expr &place) {
-      bool isData = basePointer(place) || (place->type.isFloat() && place->variable);
-      if (isData && place->type.isNumber())
-        widest = std::max(widest, place->type.size());
-      hasGathers |=
-          basePointer(place) && mentions(place, loop.counter) && !isContiguous(place, loop.counter);
-    };
     forEachLoad(stmt, note);
     std::ranges::for_each(targetsOf(stmt), note);
   });
+  return found;
+}
+
+unsigned chooseLanes(const For &loop, int64_t vectorBytes) {
+  uint64_t widest = 1;
+  size_t operations = 0;
+  walkExprs(loop.body, [&](const Expr &expr) {
+    if (expr->isPlace() && expr->type.isNumber() && (!expr->variable || expr->type.isFloat()))
+      widest = std::max(widest, expr->type.size());
+    operations += expr->type.isFloat() && !expr->isPlace() && !expr->operands.empty() ? 1 : 0;
+  });
   int64_t lanes = vectorBytes / static_cast<int64_t>(widest);
-  // A chain of additions needs several registers in flight to hide its latency.
-  if (!loop.accumulators.empty() || contains<For>(loop.body))
-    lanes = hasGathers ? std::max<int64_t>(lanes, 8) : 4 * lanes;
+  // A chain of additions needs several registers in flight to hide its latency. A long body has
+  // other work to do meanwhile, and no registers to spare.
+  constexpr size_t longBody = 16;
+  if ((!loop.accumulators.empty() || contains<For, While>(loop.body)) && operations <= longBody)
+    lanes = hasGathers(loop) ? std::max<int64_t>(lanes, 8) : 4 * lanes;
   lanes = std::min(lanes, mostLanes);
   if (auto trips = constantOf(sub(loop.end, loop.begin)))
     while (lanes > 2 && lanes > *trips)
@@ -42,60 +56,162 @@ unsigned chooseLanes(const For &loop, int64_t vectorBytes) {
   return lanes;
 }
 
+/// Drivers' compilers vectorize simple innermost loops on their own.
+bool driverWouldVectorize(const For &loop) {
+  Effects effects = effectsOf(loop.body);
+  return effects.touchesMemory && !contains<For, While, If, Call, Atomic>(loop.body) &&
+         std::ranges::all_of(effects.written,
+                             [&](const Var &each) { return effects.declared.contains(each); }) &&
+         !hasGathers(loop) && repetitions(loop) > mostLanes;
+}
+
+/// Code, with what is expected of it.
+struct Version {
+  Block code;
+  double cost = 0;
+  std::vector<std::string> vectorized;
+
+  void add(Version more, double repetitions = 1) {
+    append(code, std::move(more.code));
+    cost += repetitions * more.cost;
+    vectorized.insert(vectorized.end(), more.vectorized.begin(), more.vectorized.end());
+  }
+};
+
 class Vectorizer {
 public:
-  Vectorizer(int64_t vectorBytes, bool useVectorTypes)
-      : vectorBytes(vectorBytes), useVectorTypes(useVectorTypes) {}
+  Vectorizer(const Block &kernel, const VectorOptions &options)
+      : options(options), addressTaken(effectsOf(kernel).addressTaken) {}
 
-  void expand(Stmt stmt, Block &out) {
-    auto *loop = stmt.as<For>();
-    if (loop == nullptr || !std::exchange(loop->wantsVectors, false) || loop->step != 1)
-      return out.push_back(std::move(stmt));
-    VarSet written = effectsOf(loop->body).written;
-    std::erase_if(loop->accumulators,
-                  [&](const Accumulator &a) { return !written.contains(a.variable->variable); });
-    unsigned lanes = chooseLanes(*loop, vectorBytes);
-    Var first = makeVariable(loop->counter->name, Type::int64());
-    Block before;
-    Block after;
-    std::optional<Block> strip = useVectorTypes ? vectorStrip(*loop, first, lanes, before, after)
-                                                : scalarStrip(*loop, first, lanes);
-    if (!strip)
-      return out.push_back(std::move(stmt));
-    widest = std::max(widest, lanes);
-
-    Expr split =
-        let(out, first->name + "_split",
-            sub(loop->end, rem(maximum(sub(loop->end, loop->begin), int64(0)), int64(lanes))));
-    append(out, std::move(before));
-    if (isConstant(sub(split, loop->begin), lanes)) {
-      substitute(*strip, {{first, loop->begin}});
-      append(out, std::move(*strip));
-    } else {
-      out.emplace_back(For{first, loop->begin, split, std::move(*strip), lanes});
+  Version run(Block block) const {
+    Version result;
+    for (Stmt &stmt : block) {
+      auto *loop = stmt.as<For>();
+      std::optional<Version> vector;
+      if (loop != nullptr && loop->wantsVectors)
+        vector = inLanes(*loop);
+      Version scalar = runInside(std::move(stmt));
+      // The estimates are rough, and know less than the schedule does.
+      double allowance = options.isScheduled ? 2 : 0.8;
+      bool pays = vector && vector->cost <= allowance * scalar.cost;
+      result.add(pays ? std::move(*vector) : std::move(scalar));
     }
-    append(out, std::move(after));
-    loop->begin = split;
-    if (!same(split, loop->end))
-      out.push_back(std::move(stmt));
+    return result;
   }
-
-  unsigned widest = 0;
 
 private:
-  static Block scalarStrip(const For &loop, const Var &first, unsigned lanes) {
-    return {forRange("lane", int64(0), int64(lanes), [&](const Expr &lane) {
-      Block body = cloneWithFreshVariables(loop.body);
-      substitute(body, {{loop.counter, add(use(first), lane)}});
-      return body;
-    })};
+  Version runInside(Stmt stmt) const {
+    Version result{.cost = ownCost(stmt, options.vectorBytes)};
+    double repeats = repetitions(stmt);
+    if (auto *loop = stmt.as<For>();
+        loop != nullptr && !std::exchange(loop->wantsVectors, false) && driverWouldVectorize(*loop))
+      repeats /= 3;
+    forEachBlock(stmt, [&](Block &inner) {
+      Version version = run(std::move(inner));
+      inner = std::exchange(version.code, {});
+      result.add(std::move(version), repeats);
+    });
+    result.code.push_back(std::move(stmt));
+    return result;
   }
 
-  static std::optional<Block> vectorStrip(const For &loop, const Var &first, unsigned lanes,
-                                          Block &before, Block &after) {
+  /// Whether all that the loop does to variables from outside can be seen in it.
+  bool isSelfContained(const For &loop) const {
+    Effects effects = effectsOf(loop.body);
+    return std::ranges::none_of(effects.free(), [&](const Var &variable) {
+      // The schedule gives the points of a tile one copy of their private arrays between them.
+      return variable->type.isScalar() ? addressTaken.contains(variable)
+                                       : options.isScheduled && effects.mayChange(variable);
+    });
+  }
+
+  std::optional<Version> inLanes(For loop) const {
+    std::optional<Block> body = structureJumps(cloneWithFreshVariables(loop.body));
+    if (loop.step != 1 || !body || !isSelfContained(loop))
+      return std::nullopt;
+    loop.body = std::move(*body);
+    walk(loop.body, [](Stmt &inner) {
+      if (auto *nested = inner.as<For>())
+        nested->wantsVectors = false;
+    });
+    loop.wantsVectors = false;
+    simplify(loop.body);
+    forwardIndices(loop);
+    Block prologue = hoistInvariants(loop);
+    double trips = repetitions(loop);
+
+    std::optional<Block> rows = splitRows(loop);
+    Block *place = rows ? &rows->back().as<While>()->body : nullptr;
+    auto row = rows ? std::ranges::find_if(*place, &Stmt::is<For>) : Block::iterator();
+    std::optional<Version> result = inStrips(rows ? *row->as<For>() : loop, trips);
+    if (result && rows) {
+      place->insert(place->erase(row), result->code.begin(), result->code.end());
+      result->code = std::move(*rows);
+    }
+    if (result && !prologue.empty()) {
+      append(prologue, std::move(result->code));
+      result->code = {If{lt(loop.begin, loop.end), std::move(prologue)}};
+    }
+    return result;
+  }
+
+  std::optional<Version> inStrips(For loop, double trips) const {
+    VarSet written = effectsOf(loop.body).written;
+    std::erase_if(loop.accumulators,
+                  [&](const Accumulator &a) { return !written.contains(a.variable->variable); });
+    const Type &type = loop.counter->type;
+    For strips{makeVariable(loop.counter->name, type), loop.begin, loop.end,
+               cloneWithFreshVariables(loop.body)};
+    substitute(strips.body, {{loop.counter, use(strips.counter)}});
+    Expr applies = widenSubscripts(strips);
+    strips.accumulators = loop.accumulators;
+    unsigned lanes = chooseLanes(strips, options.vectorBytes);
+    Block before;
+    Block after;
+    std::optional<Strip> strip = options.useVectorTypes ? vectorStrip(strips, lanes, before, after)
+                                                        : scalarStrip(strips, lanes);
+    if (!strip || trips < lanes)
+      return std::nullopt;
+
+    Version result{.vectorized = {loop.counter->name}};
+    // Lanes wait for the one that loops longest.
+    result.cost = costOf(strip->code, options.vectorBytes) * (strip->hasDivergentLoop ? 2 : 1) *
+                  trips / lanes;
+    Block &out = result.code;
+    Expr end = toInt64(loop.end);
+    Expr whole = cast(
+        type, sub(end, rem(maximum(sub(end, toInt64(loop.begin)), int64(0)), int64(lanes))));
+    Expr split = let(out, loop.counter->name + "_split", select(applies, whole, loop.begin));
+    append(out, std::move(before));
+    if (isConstant(sub(split, loop.begin), lanes)) {
+      substitute(strip->code, {{strips.counter, loop.begin}});
+      append(out, std::move(strip->code));
+    } else {
+      out.emplace_back(For{strips.counter, loop.begin, split, std::move(strip->code), lanes});
+    }
+    append(out, std::move(after));
+    loop.begin = split;
+    if (split->is(Op::Int))
+      result.cost += costOf({loop}, options.vectorBytes);
+    if (!same(split, loop.end))
+      out.emplace_back(std::move(loop));
+    return result;
+  }
+
+  static Strip scalarStrip(const For &strips, unsigned lanes) {
+    Expr first = use(strips.counter);
+    return {{forRange("lane", int64(0), int64(lanes), [&](const Expr &lane) {
+      Block body = strips.body;
+      substitute(body, {{strips.counter, add(first, cast(first->type, lane))}});
+      return body;
+    })}};
+  }
+
+  static std::optional<Strip> vectorStrip(const For &strips, unsigned lanes, Block &before,
+                                          Block &after) {
     std::map<Var, Var> partials;
-    for (const auto &[combine, total] : loop.accumulators) {
-      if (total->type.isBool())
+    for (const auto &[combine, total] : strips.accumulators) {
+      if (!total->variable || !total->type.isNumber() || total->type.isBool())
         return std::nullopt;
       Expr partial = let(before, total->variable->name + "_lanes",
                          broadcast(identity(combine, total->type), lanes));
@@ -103,21 +219,19 @@ private:
       for (unsigned l = 0; l < lanes; ++l)
         after.emplace_back(Assign{total, combined(combine, total, lane(partial, l))});
     }
-    Block body = cloneWithFreshVariables(loop.body);
-    substitute(body, {{loop.counter, use(first)}});
-    return widen(body, first, lanes, partials);
+    return widen(strips.body, strips.counter, lanes, partials);
   }
 
-  int64_t vectorBytes;
-  bool useVectorTypes;
+  const VectorOptions &options;
+  VarSet addressTaken;
 };
 
 } // namespace
 
-unsigned vectorizeLoops(Block &kernel, int64_t vectorBytes, bool useVectorTypes) {
-  Vectorizer vectorizer(vectorBytes, useVectorTypes);
-  expandEach(kernel, [&](Stmt stmt, Block &out) { vectorizer.expand(std::move(stmt), out); });
-  return vectorizer.widest;
+std::vector<std::string> vectorizeLoops(Block &kernel, const VectorOptions &options) {
+  Version result = Vectorizer(kernel, options).run(kernel);
+  kernel = std::move(result.code);
+  return std::move(result.vectorized);
 }
 
 } // namespace aclang::polyhedral

@@ -4,13 +4,21 @@
 
 namespace aclang::polyhedral {
 
+struct VectorOptions {
+  int64_t vectorBytes = 0;
+  bool useVectorTypes = true;
+  /// Whether the loops were picked by their strides, and not just promised to be independent.
+  bool isScheduled = false;
+};
+
 /// Cuts each marked loop into strips of a vector's length, and a scalar loop for what is left over.
 ///
 ///   for (j = a; j < b; ++j)   =>   for (j = a; j + 4 <= b; j += 4) for (l = 0; l < 4; ++l) ...
 ///                                  for (; j < b; ++j) ...
 ///
 /// With `useVectorTypes`, the strip becomes straight vector code. Loops inside it stay loops, which
-/// unrolls the marked loop and jams it into them. Returns the most lanes that any loop got.
-unsigned vectorizeLoops(ir::Block &kernel, int64_t vectorBytes, bool useVectorTypes);
+/// unrolls the marked loop and jams it into them. Of nested marked loops, the one that gains most
+/// gets the lanes. Returns the names of the counters that got any.
+std::vector<std::string> vectorizeLoops(ir::Block &kernel, const VectorOptions &options);
 
 } // namespace aclang::polyhedral

@@ -5,7 +5,7 @@
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
 #include "ir/analysis/Jumps.h"
-#include "polyhedral/model/Polynomial.h"
+#include "polyhedral/vector/Lanes.h"
 
 #include <algorithm>
 #include <utility>
@@ -13,229 +13,264 @@
 namespace aclang::polyhedral {
 using namespace ir;
 
-bool isContiguous(const Expr &place, const Var &counter) {
-  Expr base = basePointer(place);
-  if (!base || mentions(base, counter) || !place->type.isNumber() || place->type.isBool())
-    return false;
-  Atoms atoms;
-  Atom step = atoms.intern(use(counter));
-  // Whatever could wrap stays an atom, so the polynomial is exact.
-  Polynomial offset = PolynomialReader(atoms, [](const Expr &) { return true; }).byteOffset(place);
-  return offset.coefficientOf(step) == static_cast<int64_t>(place->type.size()) &&
-         !offset.uses([&](Atom atom) { return atom != step && mentions(atoms[atom], counter); });
-}
-
 namespace {
 
-struct Divergent : std::exception {};
+/// In bytes. Copies of a larger private array for each lane would not stay in the cache.
+constexpr uint64_t largestArray = 1024;
+
+bool isExit(const Stmt &stmt) { return stmt.is<If>() && exitsOf(stmt).breaks; }
+
+Type withLanes(const Type &type, unsigned width) {
+  if (type.isArray() && type.size() <= largestArray)
+    return Type::array(withLanes(type.element(), width), type.length());
+  if (!type.isNumber())
+    throw NoVectorForm();
+  return Type::vector(type, width);
+}
+
+/// The places that a block accesses on every path.
+std::vector<Expr> accessesOnEveryPath(const Block &block) {
+  std::vector<Expr> places = certainAccesses(block);
+  for (const Stmt &stmt : block)
+    if (const auto *branch = stmt.as<If>()) {
+      std::vector<Expr> others = accessesOnEveryPath(branch->otherwise);
+      for (const Expr &place : accessesOnEveryPath(branch->then))
+        if (std::ranges::any_of(others, [&](const Expr &other) { return same(other, place); }))
+          places.push_back(place);
+    }
+  return places;
+}
 
 class Widener {
 public:
-  Widener(Var counter, unsigned width, std::map<Var, Var> outer)
-      : counter(std::move(counter)), width(width), vectors(std::move(outer)) {}
+  Widener(const Block &body, Var counter, unsigned width)
+      : body(body), effects(effectsOf(body)), lanes(std::move(counter), width) {}
 
-  Block run(const Block &body) {
-    effects = effectsOf(body);
+  Strip run(const std::map<Var, Var> &outer) {
+    lanes.vectors = outer;
     for (const Var &variable : effects.written)
-      if (!effects.declared.contains(variable) && !vectors.contains(variable))
-        throw Divergent();
-    for (size_t known = ~size_t{0}; std::exchange(known, vectors.size()) != vectors.size();)
-      findVectors(body, false);
-    return widen(body, nullptr);
+      if (!effects.declared.contains(variable) && !outer.contains(variable) &&
+          variable->type.isScalar())
+        throw NoVectorForm();
+    if (std::ranges::any_of(effects.addressTaken,
+                            [&](const Var &each) { return effects.declared.contains(each); }))
+      throw NoVectorForm();
+    for (size_t known = ~size_t{0};
+         std::exchange(known, lanes.vectors.size()) != lanes.vectors.size();)
+      findVectors(body, 0);
+    Block code = widen(body, {});
+    return {std::move(code), hasDivergentLoop};
   }
 
 private:
-  bool varies(const Expr &expr) const {
-    return anyOf(expr, [&](const Expr &node) {
-      return node->variable == counter || vectors.contains(node->variable);
-    });
+  /// `depth` counts the branches and loops around the code that differ between lanes.
+  struct Context {
+    Mask mask;
+    int depth = 0;
+  };
+
+  bool diverges(const Stmt &stmt) const {
+    bool result = false;
+    if (stmt.is<If, For, While>())
+      forEachExpr(stmt, [&](const Expr &expr) { result = result || lanes.varies(expr); });
+    if (stmt.is<For, While>())
+      forEachBlock(stmt, [&](const Block &inner) {
+        result = result || (!inner.empty() && isExit(inner.back()) && diverges(inner.back()));
+      });
+    return result;
   }
 
-  void findVectors(const Block &block, bool isMasked) {
+  void makeVector(const Var &variable) {
+    if (!lanes.vectors.contains(variable))
+      lanes.vectors[variable] =
+          makeVariable(variable->name, withLanes(variable->type, lanes.width));
+  }
+
+  void findVectors(const Block &block, int depth) {
     for (const Stmt &stmt : block) {
-      bool dependsOnLane = isMasked;
-      forEachExpr(stmt, [&](const Expr &expr) { dependsOnLane = dependsOnLane || varies(expr); });
-      Var set = stmt.is<Decl>() ? stmt.as<Decl>()->variable : nullptr;
-      if (const auto *assign = stmt.as<Assign>())
-        set = owningVariable(assign->target);
-      if (dependsOnLane && !stmt.is<Decl, Assign, If>())
-        throw Divergent();
-      if (dependsOnLane && set && !vectors.contains(set)) {
-        if (!set->type.isNumber())
-          throw Divergent();
-        vectors[set] = makeVariable(set->name, Type::vector(set->type, width));
+      if (!stmt.is<Decl, Assign, If, For, While, Break>())
+        throw NoVectorForm();
+      if (const auto *decl = stmt.as<Decl>()) {
+        depths[decl->variable] = depth;
+        if (lanes.varies(decl->init))
+          makeVector(decl->variable);
+      } else if (const auto *assign = stmt.as<Assign>()) {
+        Var set = owningVariable(assign->target);
+        if (effects.declared.contains(set) &&
+            (depth > depths.at(set) || lanes.varies(assign->value) || lanes.varies(assign->target)))
+          makeVector(set);
+      } else if (const auto *loop = stmt.as<For>(); loop != nullptr && lanes.varies(loop->begin)) {
+        makeVector(loop->counter);
       }
-      forEachBlock(stmt, [&](const Block &inner) { findVectors(inner, dependsOnLane); });
+      int inside = depth + (diverges(stmt) ? 1 : 0);
+      forEachBlock(stmt, [&](const Block &inner) { findVectors(inner, inside); });
     }
   }
 
-  static Expr laneOfVector(const Expr &vector, unsigned number) {
-    Expr value = lane(vector, number);
-    // A true lane holds all ones.
-    return value->type.isBool() ? ne(value, boolean(false)) : value;
-  }
-
-  Expr inLane(const Expr &expr, unsigned number) const {
-    return rewrite(expr, [&](const Expr &node) -> Expr {
-      if (node->variable == counter)
-        return plus(node, number);
-      auto vector = vectors.find(node->variable);
-      return vector == vectors.end() ? nullptr : laneOfVector(use(vector->second), number);
-    });
-  }
-
-  Expr laneByLane(const Expr &expr) const {
-    std::vector<Expr> values;
-    values.reserve(width);
-    for (unsigned number = 0; number < width; ++number)
-      values.push_back(inLane(expr, number));
-    return makeVector(std::move(values));
-  }
-
-  bool isVectorAccess(const Expr &place) const {
-    return isContiguous(place, counter) &&
-           !anyOf(place, [&](const Expr &node) { return vectors.contains(node->variable); });
-  }
-
-  /// Whether a lane that would have skipped this can evaluate it without harm.
-  bool isHarmless(const Expr &expr) const {
-    bool harmless = !anyOf(expr, [](const Expr &node) {
-      return node->type.isInt() && (node->is(Op::Div) || node->is(Op::Rem)) &&
-             constantOf(node->operands[1]).value_or(0) <= 0;
-    });
-    forEachLoad(expr, [&](const Expr &place) {
-      harmless &= place->variable || std::ranges::any_of(accessed, [&](const Expr &other) {
-                    return same(place, other);
-                  });
-    });
-    return harmless;
-  }
-
-  Expr widen(const Expr &expr) const {
-    if (!varies(expr))
-      return broadcast(expr, width);
-    if (expr->variable == counter) {
-      std::vector<Expr> offsets;
-      offsets.reserve(width);
-      for (unsigned number = 0; number < width; ++number)
-        offsets.push_back(int64(number));
-      return add(broadcast(expr, width), makeVector(std::move(offsets)));
-    }
-    if (expr->variable)
-      return use(vectors.at(expr->variable));
-    if (expr->isPlace())
-      return isVectorAccess(expr) ? lanes(expr, width) : laneByLane(expr);
-
-    const std::vector<Expr> &in = expr->operands;
-    bool chooses = expr->is(Op::Select) || expr->is(Op::And) || expr->is(Op::Or);
-    if (expr->is(Op::Select) && !varies(in[0]))
-      return select(in[0], widen(in[1]), widen(in[2]));
-    bool hasVectorForm =
-        expr->op >= Op::Cast && expr->op <= Op::Math && !expr->is(Op::Bitcast) &&
-        std::ranges::all_of(in, [&](const Expr &operand) {
-          return operand->type.isNumber() && (!expr->is(Op::Math) || operand->type == expr->type);
+  /// `h[k[i]] += 1` races, but a program that gets away with it on few threads would not in lanes.
+  void refuseIndirectUpdate(const Expr &target) const {
+    bool isIndirect = readsMemory(addressOf(target)) || anyOf(target, [&](const Expr &node) {
+                        return lanes.vectors.contains(node->variable);
+                      });
+    if (isIndirect && !lanes.isVectorAccess(target))
+      walk(body, [&](const Stmt &stmt) {
+        forEachLoad(stmt, [&](const Expr &place) {
+          if (same(place, target))
+            throw NoVectorForm();
         });
-    if (!hasVectorForm || (chooses && !std::all_of(in.begin() + 1, in.end(), [&](const Expr &arm) {
-                             return isHarmless(arm);
-                           })))
-      return laneByLane(expr);
-    ExprNode node = *expr;
-    node.type = Type::vector(expr->type, width);
-    for (Expr &operand : node.operands)
-      operand = widen(operand);
-    return std::make_shared<const ExprNode>(std::move(node));
+      });
   }
 
-  void store(const Assign &assign, const Expr &mask, Block &out) const {
-    if (!varies(assign.target) || !assign.target->type.isNumber())
-      throw Divergent();
-    if (isVectorAccess(assign.target) && (!mask || isHarmless(assign.target))) {
-      // No other iteration touches these elements, so a masked lane can store back what is there.
-      Expr value = mask ? select(mask, assign.value, assign.target) : assign.value;
-      out.emplace_back(Assign{lanes(assign.target, width), widen(value)});
+  void widen(const Assign &assign, const Context &context, Block &out) {
+    Var owner = owningVariable(assign.target);
+    if (lanes.vectors.contains(owner)) {
+      Expr target = lanes.vectorPlace(assign.target);
+      Expr value = lanes.widen(assign.value, context.mask, out);
+      bool keepsOthers = context.depth > depths[owner];
+      out.emplace_back(
+          Assign{target, keepsOthers ? select(context.mask.lanes, value, target) : value});
+    } else if (effects.declared.contains(owner)) {
+      out.emplace_back(assign);
+    } else {
+      refuseIndirectUpdate(assign.target);
+      lanes.store(assign, context.mask, out);
+    }
+  }
+
+  /// Whether a block is better run with no active lane than tested for one.
+  bool isCheapAndHarmless(const Block &block) const {
+    constexpr size_t largest = 48;
+    size_t size = 0;
+    bool holds = !contains<For, While>(block);
+    walk(block, [&](const Stmt &stmt) {
+      forEachExpr(stmt, [&](const Expr &expr) { holds = holds && lanes.isHarmless(expr); });
+    });
+    walkExprs(block, [&](const Expr &expr) {
+      size += expr->is(Op::Math) || expr->is(Op::Div) ? largest / 4 : expr->operands.size();
+    });
+    return holds && size <= largest;
+  }
+
+  void widenArm(const Block &arm, const Expr &holds, const Context &context, Block &out) {
+    if (arm.empty())
+      return;
+    Mask mask = Lanes::narrow(context.mask, holds, out);
+    mask.hasActiveLane = !isCheapAndHarmless(arm);
+    Block code = widen(arm, {mask, context.depth + 1});
+    if (mask.hasActiveLane)
+      code = {If{anyLane(mask.lanes), std::move(code)}};
+    append(out, std::move(code));
+  }
+
+  /// Runs until no lane is left in it.
+  void widenDivergentLoop(const Expr &condition, Block iteration, const Block &step,
+                          const Context &context, Block &out) {
+    hasDivergentLoop = true;
+    Expr running = let(out, "running",
+                       context.mask.lanes ? context.mask.lanes
+                                          : broadcast(boolean(true), lanes.width));
+    Context inside = {{running}, context.depth + 1};
+    Block code;
+    auto keepIf = [&](const Expr &holds) {
+      Expr stays = lanes.widen(holds, inside.mask, code);
+      append(code, {Assign{running, both(running, stays)},
+                    If{negation(anyLane(running)), {Break{}}}});
+    };
+    Expr leaves;
+    if (!iteration.empty() && isExit(iteration.back())) {
+      leaves = iteration.back().as<If>()->condition;
+      iteration.pop_back();
+    }
+    keepIf(condition);
+    append(code, widen(iteration, inside));
+    if (leaves)
+      keepIf(negation(leaves));
+    append(code, widen(step, inside));
+    out.emplace_back(While{boolean(true), std::move(code)});
+  }
+
+  void widenDivergent(const Stmt &stmt, const Context &context, Block &out) {
+    if (const auto *branch = stmt.as<If>()) {
+      Expr holds = let(out, "holds", lanes.widen(branch->condition, context.mask, out));
+      widenArm(branch->then, holds, context, out);
+      widenArm(branch->otherwise, negation(holds), context, out);
+    } else if (const auto *loop = stmt.as<While>()) {
+      widenDivergentLoop(loop->condition, loop->body, loop->step, context, out);
+    } else {
+      const For &counted = *stmt.as<For>();
+      Expr counter = use(counted.counter);
+      effects.declared.insert(counted.counter);
+      depths[counted.counter] = context.depth + 1;
+      widen(Decl{counted.counter, counted.begin}, context, out);
+      widenDivergentLoop(lt(counter, counted.end), counted.body,
+                         {Assign{counter, plus(counter, counted.step)}}, context, out);
+    }
+  }
+
+  void widen(const Decl &decl, const Context &context, Block &out) {
+    auto vector = lanes.vectors.find(decl.variable);
+    if (vector == lanes.vectors.end()) {
+      out.emplace_back(decl);
       return;
     }
-    Expr values = mask ? nullptr : let(out, "values", widen(assign.value));
-    for (unsigned number = 0; number < width; ++number) {
-      Assign one{inLane(assign.target, number),
-                 values ? laneOfVector(values, number) : inLane(assign.value, number)};
-      out.push_back(mask ? Stmt(If{inLane(mask, number), {one}}) : Stmt(one));
+    const Type &type = vector->second->type;
+    Expr zero = type.isVector() ? number(type, 0) : nullptr;
+    Expr value = decl.init ? lanes.widen(decl.init, context.mask, out) : zero;
+    out.emplace_back(Decl{vector->second, value});
+  }
+
+  void widenUniform(Stmt stmt, const Context &context, Block &out) {
+    if (auto *loop = stmt.as<For>()) {
+      loop->accumulators.clear();
+      loop->wantsVectors = false;
     }
+    forEachBlock(stmt, [&](Block &inner) { inner = widen(inner, context); });
+    if (auto *loop = stmt.as<While>())
+      append(loop->body, std::exchange(loop->step, {}));
+    out.push_back(std::move(stmt));
   }
 
-  /// Declares a mask, and returns a scalar variable that stands for it.
-  Expr declareMask(const Expr &holds, Block &out) {
-    Var scalar = makeVariable("mask", Type::boolean());
-    Expr value = widen(holds);
-    out.emplace_back(Decl{vectors[scalar] = makeVariable("mask", value->type), value});
-    return use(scalar);
-  }
-
-  void widen(const Stmt &stmt, const Expr &mask, Block &out) {
-    auto masked = [&](const Expr &value, const Expr &otherwise) {
-      return widen(mask ? select(mask, value, otherwise) : value);
-    };
-    const auto *decl = stmt.as<Decl>();
-    const auto *assign = stmt.as<Assign>();
-    const auto *branch = stmt.as<If>();
-    if (decl != nullptr && vectors.contains(decl->variable)) {
-      Expr zero = number(decl->variable->type, 0);
-      out.emplace_back(
-          Decl{vectors.at(decl->variable), masked(decl->init ? decl->init : zero, zero)});
-    } else if (assign != nullptr && vectors.contains(assign->target->variable)) {
-      out.emplace_back(Assign{widen(assign->target), masked(assign->value, assign->target)});
-    } else if (assign != nullptr && !owningVariable(assign->target)) {
-      store(*assign, mask, out);
-    } else if (branch != nullptr && (mask || varies(branch->condition))) {
-      Expr taken = declareMask(mask ? both(mask, branch->condition) : branch->condition, out);
-      append(out, widen(branch->then, taken));
-      if (!branch->otherwise.empty())
-        append(out, widen(branch->otherwise,
-                          declareMask(mask ? both(mask, negation(taken)) : negation(taken), out)));
-    } else {
-      Stmt &copy = out.emplace_back(stmt);
-      if (auto *loop = copy.as<For>())
-        loop->accumulators.clear();
-      forEachBlock(copy, [&](Block &inner) { inner = widen(inner, nullptr); });
-      if (const auto *loop = copy.as<While>();
-          loop != nullptr &&
-          !std::ranges::all_of(loop->step, [](auto &s) { return s.template is<Assign>(); }))
-        throw Divergent();
-    }
-  }
-
-  Block widen(const Block &block, const Expr &mask) {
-    size_t inherited = accessed.size();
-    if (!mask && !exitsOf(block).any())
-      std::ranges::copy_if(
-          certainAccesses(block), std::back_inserter(accessed), [&](const Expr &place) {
-            return !readsMemory(addressOf(place)) && !anyOf(place, [&](const Expr &node) {
-              return effects.written.contains(node->variable);
-            });
-          });
+  Block widen(const Block &block, const Context &context) {
+    size_t inherited = lanes.accessed.size();
+    if (!context.mask.lanes)
+      std::ranges::copy_if(accessesOnEveryPath(block), std::back_inserter(lanes.accessed),
+                           [&](const Expr &place) {
+                             return !readsMemory(addressOf(place)) &&
+                                    !anyOf(addressOf(place), [&](const Expr &node) {
+                                      return effects.written.contains(node->variable) &&
+                                             node->type.isScalar();
+                                    });
+                           });
     Block out;
-    for (const Stmt &stmt : block)
-      widen(stmt, mask, out);
-    accessed.resize(inherited);
+    for (const Stmt &stmt : block) {
+      if (const auto *decl = stmt.as<Decl>())
+        widen(*decl, context, out);
+      else if (const auto *assign = stmt.as<Assign>())
+        widen(*assign, context, out);
+      else if (diverges(stmt))
+        widenDivergent(stmt, context, out);
+      else
+        widenUniform(stmt, context, out);
+    }
+    lanes.accessed.resize(inherited);
     return out;
   }
 
-  Var counter;
-  unsigned width;
-  /// For each variable that differs between lanes.
-  std::map<Var, Var> vectors;
+  const Block &body;
   Effects effects;
-  /// Places that every lane is certain to access here, so they exist.
-  std::vector<Expr> accessed;
+  Lanes lanes;
+  /// Where each variable is declared; zero for those from outside.
+  std::map<Var, int> depths;
+  bool hasDivergentLoop = false;
 };
 
 } // namespace
 
-std::optional<Block> widen(const Block &body, const Var &counter, unsigned lanes,
+std::optional<Strip> widen(const Block &body, const Var &counter, unsigned lanes,
                            const std::map<Var, Var> &outer) {
   try {
-    return Widener(counter, lanes, outer).run(body);
-  } catch (const Divergent &) {
+    return Widener(body, counter, lanes).run(outer);
+  } catch (const NoVectorForm &) {
     return std::nullopt;
   }
 }

@@ -6,13 +6,19 @@
 
 namespace aclang::polyhedral {
 
-/// Whether successive values of the counter make the place step from one element to the next.
-bool isContiguous(const ir::Expr &place, const ir::Var &counter);
+struct Strip {
+  ir::Block code;
+  /// Whether it has a loop that some lanes leave before the others.
+  bool hasDivergentLoop = false;
+};
 
 /// Code that does the work of `lanes` independent iterations at once, starting at `counter`.
-/// `outer` gives the vectors for outside variables that the body writes. What has no vector form is
-/// done lane by lane. Returns nothing if the lanes would need different control flow.
-std::optional<ir::Block> widen(const ir::Block &body, const ir::Var &counter, unsigned lanes,
-                               const std::map<ir::Var, ir::Var> &outer);
+/// Branches and inner loops that differ between lanes run under masks, and what has no vector form
+/// is done lane by lane. The body's jumps must be as structureJumps leaves them.
+///
+/// `outer` gives the vectors for outside scalars that the body writes. Returns nothing if it writes
+/// others, or has calls, atomics, or pointer variables that differ between lanes.
+std::optional<Strip> widen(const ir::Block &body, const ir::Var &counter, unsigned lanes,
+                           const std::map<ir::Var, ir::Var> &outer);
 
 } // namespace aclang::polyhedral
