@@ -1,0 +1,12 @@
+cmake_minimum_required(VERSION 3.25)
+project(boxes C CXX)
+find_package(OpenMP REQUIRED)
+
+set(linked ${PROJECT_SOURCE_DIR}/../linked)
+add_library(shapes SHARED ${linked}/shapes.c ${linked}/multiply.c ${linked}/device-only.c)
+target_link_libraries(shapes PRIVATE OpenMP::OpenMP_C)
+add_library(regions STATIC ${linked}/regions.c)
+target_link_libraries(regions PRIVATE shapes OpenMP::OpenMP_C)
+add_executable(boxes main.cpp)
+target_link_libraries(boxes PRIVATE regions OpenMP::OpenMP_CXX)
+target_precompile_headers(boxes PRIVATE <omp.h>)
