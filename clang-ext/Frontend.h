@@ -40,6 +40,8 @@ struct DeviceCode {
   /// What the link needs, if the file exports functions or has regions that await others.
   std::string unit;
   std::vector<std::string> exports;
+  /// An image with nothing in it, for a registration that only brings variables.
+  std::string emptyImage;
 };
 
 struct OffloadHooks {

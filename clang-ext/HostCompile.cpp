@@ -93,6 +93,13 @@ bool hasExports(clang::ASTContext &context, clang::CodeGenerator &generator,
          hasDeviceOnlyFunctions(context);
 }
 
+bool hasDynamicInitializer(const clang::Decl *declaration) {
+  const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(declaration);
+  const clang::Expr *init = variable != nullptr ? variable->getAnyInitializer(variable) : nullptr;
+  return init != nullptr && !variable->hasConstantInitialization() &&
+         !init->isConstantInitializer(variable->getASTContext(), false);
+}
+
 /// Runs between Clang's code generation and LLVM's optimisation, when it is known which regions
 /// the file really has.
 bool addDeviceCode(clang::CompilerInstance &compiler, clang::CodeGenerator &generator,
@@ -120,7 +127,9 @@ bool addDeviceCode(clang::CompilerInstance &compiler, clang::CodeGenerator &gene
   DeviceCode code = hooks.compile(std::move(*source));
   if (hooks.diagnostics->hasErrors())
     return false;
-  embedDeviceCode(module, regions, code, symbols);
+  embedDeviceCode(module, regions, code, symbols, [&](const std::string &symbol) {
+    return hasDynamicInitializer(generator.GetDeclForMangledName(symbol));
+  });
   return true;
 }
 

@@ -16,6 +16,8 @@ constexpr llvm::StringLiteral entryPrefix = "__omp_offloading_";
 constexpr llvm::StringLiteral infoName = "omp_offload.info";
 /// Ahead of the program's own constructors, which may offload.
 constexpr int registrationPriority = 100;
+/// Constructors of one priority run in order, so one more with this follows the file's own.
+constexpr int defaultPriority = 65535;
 
 enum class EntryKind : uint8_t { Region, Variable };
 
@@ -60,7 +62,8 @@ class Embedder {
 public:
   explicit Embedder(llvm::Module &module) : module(module), builder(module.getContext()) {}
 
-  void run(const std::vector<HostRegion> &regions, const DeviceCode &code, const Symbols &symbols) {
+  void run(const std::vector<HostRegion> &regions, const DeviceCode &code, const Symbols &symbols,
+           const IsInitializedLate &isLate) {
     removeClangsEntries();
     std::vector<llvm::Constant *> regionTable;
     for (size_t i = 0; i < regions.size(); ++i) {
@@ -74,26 +77,38 @@ public:
         keepToOneThread(*host);
       regionTable.insert(regionTable.end(), {id, callerOf(*host)});
     }
-    std::vector<llvm::Constant *> globalTable = describeGlobals(symbols);
-    add(code, table(regionTable), globalTable);
+    Sizes early;
+    Sizes late;
+    for (const auto &[symbol, bytes] : residents())
+      (isLate(symbol) ? late : early)[symbol] = bytes;
+    enroll(code.image, table(regionTable), describe(symbols, early), registrationPriority);
+    // The runtime copies a variable's first value when it is registered.
+    if (!late.empty())
+      enroll(code.emptyImage, table({}), describe({}, late), defaultPriority);
+    keepForLink(code);
     if (llvm::NamedMDNode *info = module.getNamedMetadata(infoName))
       info->eraseFromParent();
   }
 
   void addLinked(const DeviceCode &code) {
-    add(code, llvm::ConstantPointerNull::get(builder.getPtrTy()), {});
+    enroll(code.image, llvm::ConstantPointerNull::get(builder.getPtrTy()), {},
+           registrationPriority);
+    keepForLink(code);
   }
 
 private:
-  void add(const DeviceCode &code, llvm::Constant *regions,
-           llvm::ArrayRef<llvm::Constant *> globals) {
-    llvm::Constant *registration =
-        table({text(code.image), builder.getInt64(code.image.size()), regions, table(globals),
-               builder.getInt64(globals.size() / 3)});
-    llvm::appendToGlobalCtors(module, callWith("__oclrt_register", registration),
-                              registrationPriority);
+  using Sizes = std::map<std::string, uint64_t>;
+
+  void enroll(const std::string &image, llvm::Constant *regions,
+              llvm::ArrayRef<llvm::Constant *> globals, int priority) {
+    llvm::Constant *registration = table({text(image), builder.getInt64(image.size()), regions,
+                                          table(globals), builder.getInt64(globals.size() / 3)});
+    llvm::appendToGlobalCtors(module, callWith("__oclrt_register", registration), priority);
     llvm::appendToGlobalDtors(module, callWith("__oclrt_unregister", registration),
                               registrationPriority);
+  }
+
+  void keepForLink(const DeviceCode &code) {
     if (code.unit.empty())
       return;
     auto *unit = llvm::cast<llvm::GlobalVariable>(text(code.unit));
@@ -199,17 +214,21 @@ private:
     return value;
   }
 
-  std::vector<llvm::Constant *> describeGlobals(Symbols symbols) {
-    std::map<std::string, uint64_t> residentBytes;
+  /// The `declare target` variables that this file defines, other than `link` ones.
+  Sizes residents() const {
+    Sizes sizes;
     for (const llvm::MDNode *entry : entriesOf(module, EntryKind::Variable)) {
       constexpr uint64_t linkFlag = 1;
-      std::string symbol = textAt(*entry, 1);
-      const llvm::GlobalVariable *global = module.getNamedGlobal(symbol);
-      if (global != nullptr && !global->isDeclaration() && (numberAt(*entry, 2) & linkFlag) == 0) {
-        residentBytes[symbol] = module.getDataLayout().getTypeAllocSize(global->getValueType());
-        symbols[symbol] = true;
-      }
+      const llvm::GlobalVariable *global = module.getNamedGlobal(textAt(*entry, 1));
+      if (global != nullptr && !global->isDeclaration() && (numberAt(*entry, 2) & linkFlag) == 0)
+        sizes[textAt(*entry, 1)] = module.getDataLayout().getTypeAllocSize(global->getValueType());
     }
+    return sizes;
+  }
+
+  std::vector<llvm::Constant *> describe(Symbols symbols, Sizes residentBytes) {
+    for (const auto &[symbol, bytes] : residentBytes)
+      symbols[symbol] = true;
     std::vector<llvm::Constant *> fields;
     for (const auto &[symbol, isRequired] : symbols)
       fields.insert(fields.end(), {text(symbol), addressOf(symbol, isRequired),
@@ -257,8 +276,9 @@ bool hasHostOnlyRegions(const llvm::Module &module) {
 }
 
 void embedDeviceCode(llvm::Module &module, const std::vector<HostRegion> &regions,
-                     const DeviceCode &code, const Symbols &symbols) {
-  Embedder(module).run(regions, code, symbols);
+                     const DeviceCode &code, const Symbols &symbols,
+                     const IsInitializedLate &isLate) {
+  Embedder(module).run(regions, code, symbols, isLate);
 }
 
 std::string makeObject(const std::vector<DeviceCode> &code) {

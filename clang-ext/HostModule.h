@@ -33,8 +33,12 @@ bool hasHostOnlyRegions(const llvm::Module &module);
 /// The host's symbols that kernels use, each with whether the link must define it.
 using Symbols = std::map<std::string, bool>;
 
+/// Whether a variable gets its first value only when the program starts.
+using IsInitializedLate = std::function<bool(const std::string &symbol)>;
+
 /// Adds the image, and a constructor that registers it. `regions` are in the image's order.
 void embedDeviceCode(llvm::Module &module, const std::vector<HostRegion> &regions,
-                     const DeviceCode &code, const Symbols &symbols);
+                     const DeviceCode &code, const Symbols &symbols,
+                     const IsInitializedLate &isLate);
 
 } // namespace aclang::frontend

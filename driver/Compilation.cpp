@@ -166,7 +166,8 @@ frontend::DeviceCode compileDeviceCode(frontend::DeviceSource source, const Comm
   image::Image image = compilation.run();
   if (diagnostics.hasErrors() || line.options.emit)
     return {};
-  frontend::DeviceCode code{.racesOnHost = compilation.racesOnHost};
+  frontend::DeviceCode code{.racesOnHost = compilation.racesOnHost,
+                            .emptyImage = image::encode(image::Image())};
   for (auto [number, standIn] : llvm::zip(awaiting, standIns)) {
     image.regions.insert(image.regions.begin() + number, standIn.first);
     code.racesOnHost.insert(code.racesOnHost.begin() + number, standIn.second);

@@ -51,13 +51,15 @@ std::optional<size_t> LinkedUnits::findExport(size_t caller, const std::string &
   const std::vector<Exporter> &candidates = exporters[symbol];
   if (candidates.empty())
     return std::nullopt;
-  return std::ranges::min(candidates, {},
-                          [&](const Exporter &candidate) {
-                            const Binary &owner = binary(candidate.number);
-                            return std::tuple(&owner != &binary(caller), !defines(owner, symbol),
-                                              &owner, candidate.isWeak);
-                          })
-      .number;
+  auto rank = [&](const Exporter &candidate) {
+    const Binary &owner = binary(candidate.number);
+    return std::tuple(&owner != &binary(caller), !defines(owner, symbol), &owner, candidate.isWeak);
+  };
+  size_t best = std::ranges::min(candidates, {}, rank).number;
+  // The host would run its own definition, and the device a library's.
+  if (&binary(best) != &binary(caller) && defines(binary(caller), symbol))
+    return std::nullopt;
+  return best;
 }
 
 std::string LinkedUnits::identityOf(size_t user, const std::string &symbol) {

@@ -12,6 +12,7 @@ struct Line {
   float slope;
 };
 template <class T> T twice(T x);
+extern int computed;
 namespace other {
 int pick(int);
 int pick(float);
@@ -26,6 +27,7 @@ template <class T> T negated(T x) {
 int negatedElsewhere(int x);
 
 #ifdef OTHER
+int computed = atoi("30");
 float Line::at(float x) const { return slope * x; }
 template <class T> T twice(T x) { return x + x; }
 template float twice(float);
@@ -43,9 +45,10 @@ int main() {
   EXPECT(values[5][7] == 25);
 
   float y = 0;
+  // The variable has the value that it got when the program started.
 #pragma omp target map(y)
-  y = Line{3}.at(4);
-  EXPECT(y == 12);
+  y = Line{3}.at(4) + computed;
+  EXPECT(y == 42);
   EXPECT(negated(3) == -3 && negatedElsewhere(4) == -4);
 }
 #endif

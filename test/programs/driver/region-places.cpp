@@ -53,14 +53,18 @@ int main() {
 #define TWO_REGIONS SET(a, 8) SET(b, 9)
   TWO_REGIONS
   EXPECT(a == 8 && b == 9);
-  if (sizeof(int) == 1) {
-    SET(a, 10)
-  } else {
-    SET(a, 11)
+#define ONE_DEAD                                                                                   \
+  if (sizeof(int) == 1) {                                                                          \
+    SET(a, 10)                                                                                     \
+  } else {                                                                                         \
+    SET(a, 11)                                                                                     \
   }
+  ONE_DEAD
   EXPECT(a == 11);
-  _Pragma("omp target map(a) if(0)") { a = 12; }
+#define ONE_ON_HOST                                                                                \
+  PRAGMA(omp target map(a) if (0)) { a = 12; }                                                     \
   SET(b, 13)
+  ONE_ON_HOST
   EXPECT(a == 12 && b == 13);
 
   // These functions are spelled alike.

@@ -1,4 +1,5 @@
 #include "image/Image.h"
+#include "image/Unit.h"
 
 #include <gtest/gtest.h>
 
@@ -52,4 +53,20 @@ TEST(Image, RefusesANumberOutOfRange) {
   Image image = sample();
   image.regions[0].plans[0].steps[0].target = 1;
   EXPECT_THROW(decode(encode(image)), std::runtime_error);
+}
+
+TEST(Unit, SeveralAreReadAcrossPadding) {
+  std::string gap(3, '\0');
+  std::vector<Unit> units =
+      decodeUnits(encode(Unit{.id = "a"}) + gap + encode(Unit{.id = "b"}) + gap);
+  ASSERT_EQ(units.size(), 2U);
+  EXPECT_EQ(units[1].id, "b");
+}
+
+TEST(Unit, RefusesANewerVersionAndEveryTruncation) {
+  std::string bytes = encode(Unit{.id = "a"});
+  for (size_t length = 1; length < bytes.size(); ++length)
+    EXPECT_THROW(decodeUnits(bytes.substr(0, length)), std::runtime_error) << length;
+  ++bytes[7];
+  EXPECT_THROW(decodeUnits(bytes), std::runtime_error);
 }
