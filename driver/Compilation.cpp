@@ -52,7 +52,7 @@ public:
 
 private:
   void compileRegion(ir::Region &region) {
-    racesOnHost.push_back(prepareRegion(region, diagnostics));
+    racesOnHost.push_back(prepareRegion(region, diagnostics, source.allowsReassociation));
     builder.addRegion(region, source.embeddedPath(*region.location.file));
     for (const targets::Target *target : options.classes) {
       ir::Region lowered = region;
