@@ -219,14 +219,16 @@ deviceTypeOf(const FunctionDecl &function) {
                                     : clang::OMPDeclareTargetDeclAttr::getDeviceType(pattern);
 }
 
-bool hasDeviceOnlyFunctionsIn(const clang::DeclContext &scope) {
-  return llvm::any_of(scope.noload_decls(), [](const clang::Decl *declaration) {
+void findDeviceOnlyIn(const clang::DeclContext &scope, std::vector<clang::ValueDecl *> &found) {
+  for (clang::Decl *declaration : scope.noload_decls()) {
     if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration))
-      return hasDeviceOnlyFunctionsIn(*llvm::cast<clang::DeclContext>(declaration));
-    const FunctionDecl *function = declaration->getAsFunction();
-    return function != nullptr && function->doesThisDeclarationHaveABody() &&
-           deviceTypeOf(*function) == clang::OMPDeclareTargetDeclAttr::DT_NoHost;
-  });
+      findDeviceOnlyIn(*llvm::cast<clang::DeclContext>(declaration), found);
+    auto *value = llvm::isa<clang::VarDecl>(declaration) ? llvm::cast<clang::ValueDecl>(declaration)
+                                                         : declaration->getAsFunction();
+    if (value != nullptr && clang::OMPDeclareTargetDeclAttr::getDeviceType(value) ==
+                                clang::OMPDeclareTargetDeclAttr::DT_NoHost)
+      found.push_back(value);
+  }
 }
 
 } // namespace
@@ -271,8 +273,10 @@ bool isDeclaredForDevice(const FunctionDecl &function) {
   return type && type != clang::OMPDeclareTargetDeclAttr::DT_Host;
 }
 
-bool hasDeviceOnlyFunctions(clang::ASTContext &context) {
-  return hasDeviceOnlyFunctionsIn(*context.getTranslationUnitDecl());
+std::vector<clang::ValueDecl *> findDeviceOnly(clang::ASTContext &context) {
+  std::vector<clang::ValueDecl *> found;
+  findDeviceOnlyIn(*context.getTranslationUnitDecl(), found);
+  return found;
 }
 
 } // namespace aclang::frontend

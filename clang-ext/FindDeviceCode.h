@@ -7,6 +7,7 @@ class ASTContext;
 class FunctionDecl;
 class OMPClause;
 class OMPExecutableDirective;
+class ValueDecl;
 } // namespace clang
 
 /// Finds regions and exported functions in a file, and matches the regions of its two parses.
@@ -48,7 +49,7 @@ bool hasOneDefinition(const clang::FunctionDecl &definition);
 /// Whether `declare target` asks for a device version of it.
 bool isDeclaredForDevice(const clang::FunctionDecl &function);
 
-/// Whether the file defines a function with `device_type(nohost)`.
-bool hasDeviceOnlyFunctions(clang::ASTContext &context);
+/// The functions and variables that the file declares with `device_type(nohost)`.
+std::vector<clang::ValueDecl *> findDeviceOnly(clang::ASTContext &context);
 
 } // namespace aclang::frontend

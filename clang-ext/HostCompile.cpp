@@ -1,4 +1,5 @@
 #include "clang-ext/DeviceParse.h"
+#include "clang-ext/DeviceVariables.h"
 #include "clang-ext/HostModule.h"
 #include "clang-ext/LambdaParents.h"
 #include "clang-ext/OpenMPPragmas.h"
@@ -36,7 +37,7 @@ struct CallbackPass : llvm::PassInfoMixin<CallbackPass> {
 /// Runs a step on the whole tree, before CodeGen emits what it has deferred, such as lambdas.
 class PreparedAction : public clang::WrapperFrontendAction {
 public:
-  using Step = std::function<void(clang::ASTContext &)>;
+  using Step = std::function<void(clang::ASTContext &, clang::CodeGenerator &)>;
 
   PreparedAction(std::unique_ptr<clang::FrontendAction> action, Step step)
       : WrapperFrontendAction(std::move(action)), step(std::move(step)) {}
@@ -47,18 +48,18 @@ public:
 
 private:
   struct Consumer : clang::ASTConsumer {
-    explicit Consumer(Step step) : step(std::move(step)) {}
+    explicit Consumer(const PreparedAction &action) : action(action) {}
     void HandleTranslationUnit(clang::ASTContext &context) override {
       if (!context.getDiagnostics().hasErrorOccurred())
-        step(context);
+        action.step(context, action.generator());
     }
-    Step step;
+    const PreparedAction &action;
   };
 
   std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance &compiler,
                                                         llvm::StringRef file) override {
     std::vector<std::unique_ptr<clang::ASTConsumer>> consumers;
-    consumers.push_back(std::make_unique<Consumer>(step));
+    consumers.push_back(std::make_unique<Consumer>(*this));
     consumers.push_back(WrapperFrontendAction::CreateASTConsumer(compiler, file));
     return consumers.back() ? std::make_unique<clang::MultiplexConsumer>(std::move(consumers))
                             : nullptr;
@@ -90,14 +91,8 @@ bool hasExports(clang::ASTContext &context, clang::CodeGenerator &generator,
                             generator.GetDeclForMangledName(function.getName()));
                         return definition != nullptr && isDeclaredForDevice(*definition);
                       }) ||
-         hasDeviceOnlyFunctions(context);
-}
-
-bool hasDynamicInitializer(const clang::Decl *declaration) {
-  const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(declaration);
-  const clang::Expr *init = variable != nullptr ? variable->getAnyInitializer(variable) : nullptr;
-  return init != nullptr && !variable->hasConstantInitialization() &&
-         !init->isConstantInitializer(variable->getASTContext(), false);
+         llvm::any_of(findDeviceOnly(context),
+                      [](const clang::ValueDecl *value) { return value->hasBody(); });
 }
 
 /// Runs between Clang's code generation and LLVM's optimisation, when it is known which regions
@@ -173,10 +168,16 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
   if (!codeGen)
     return false;
   LambdaParents lambdaParents;
+  std::vector<std::string> deviceOnly;
   auto action = std::make_unique<PreparedAction>(
-      std::move(codeGen), [&](clang::ASTContext &context) { lambdaParents.lend(context); });
+      std::move(codeGen), [&](clang::ASTContext &context, clang::CodeGenerator &generator) {
+        deviceOnly = emitDeviceOnlyVariables(context, generator);
+        lambdaParents.lend(context);
+      });
   whenModuleIsReady(compiler, [&](llvm::Module &module) {
     lambdaParents.takeBack();
+    for (const std::string &symbol : deviceOnly)
+      declareResident(module, symbol);
     if (borrowsLocations)
       llvm::StripDebugInfo(module);
     bool succeeded = false;

@@ -262,6 +262,16 @@ std::vector<HostRegion> findHostRegions(const llvm::Module &module) {
   return regions;
 }
 
+void declareResident(llvm::Module &module, const std::string &symbol) {
+  llvm::IRBuilder<> builder(module.getContext());
+  auto number = [&](uint32_t value) {
+    return llvm::ConstantAsMetadata::get(builder.getInt32(value));
+  };
+  module.getOrInsertNamedMetadata(infoName)->addOperand(llvm::MDNode::get(
+      module.getContext(), {number(static_cast<uint32_t>(EntryKind::Variable)),
+                            llvm::MDString::get(module.getContext(), symbol), number(0)}));
+}
+
 bool usesRuntime(const llvm::Module &module) {
   return module.getNamedMetadata(infoName) != nullptr ||
          llvm::any_of(module, [](const llvm::Function &function) {

@@ -24,6 +24,9 @@ struct HostRegion {
 /// In the order in which their code was generated.
 std::vector<HostRegion> findHostRegions(const llvm::Module &module);
 
+/// Records a `declare target` variable that Clang may have passed over.
+void declareResident(llvm::Module &module, const std::string &symbol);
+
 /// Whether the file has `declare target` variables, or any construct that calls the runtime.
 bool usesRuntime(const llvm::Module &module);
 
