@@ -32,6 +32,7 @@ public:
       return false;
 
     std::vector<frontend::DeviceCode> code;
+    code.reserve(linkable.size());
     for (const auto &[number, regions] : linkable)
       code.push_back(finish(number, regions));
     if (hasFailed)

@@ -4,7 +4,7 @@
 
 #define PRAGMA(text) _Pragma(#text)
 #define SET(x, value)                                                                              \
-  PRAGMA(omp target map(x)) { x = value; }
+  PRAGMA(omp target map(x)) { (x) = (value); }
 #define COMPUTED(value)                                                                            \
   [] {                                                                                             \
     int x = 0;                                                                                     \
@@ -18,7 +18,7 @@ template <class Body> int run(Body body) {
 }
 template <class Tag> int valueOf() { return COMPUTED(Tag::value); }
 
-int atStart = COMPUTED(1);
+int atStart = COMPUTED(1); // NOLINT(bugprone-throwing-static-initialization)
 int destroyed;
 
 namespace {
@@ -59,7 +59,7 @@ int main() {
   } else {                                                                                         \
     SET(a, 11)                                                                                     \
   }
-  ONE_DEAD
+  ONE_DEAD; // NOLINT(bugprone-branch-clone): the branches are not alike.
   EXPECT(a == 11);
 #define ONE_ON_HOST                                                                                \
   PRAGMA(omp target map(a) if (0)) { a = 12; }                                                     \
@@ -76,13 +76,13 @@ int main() {
   EXPECT(a == 16 && b == 17);
   {
     struct Tag {
-      enum { value = 18 };
+      enum : char { value = 18 };
     };
     a = valueOf<Tag>();
   }
   {
     struct Tag {
-      enum { value = 19 };
+      enum : char { value = 19 };
     };
     b = valueOf<Tag>();
   }
