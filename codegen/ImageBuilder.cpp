@@ -9,6 +9,23 @@ using namespace ir;
 
 namespace {
 
+/// Starting a program costs PoCL as much as two or three kernels.
+constexpr size_t kernelsPerProgram = 48;
+constexpr size_t standInsPerProgram = 12;
+constexpr std::string_view standInVariant = "stand-in";
+
+/// Marks the general kernels that run only if a guard fails.
+Region withStandInsMarked(Region region) {
+  walk(region.body, [](Stmt &stmt) {
+    if (auto *guard = stmt.as<Guard>())
+      walk(guard->general, [](Stmt &inner) {
+        if (auto *launch = inner.as<Launch>(); launch != nullptr && launch->variant.empty())
+          launch->variant = standInVariant;
+      });
+  });
+  return region;
+}
+
 bool involvesDouble(const Type &type) {
   if (type.isRecord())
     return std::ranges::any_of(type.record().fields,
@@ -54,6 +71,7 @@ void findFeatures(const Block &body, const Functions &functions, std::set<std::s
 image::Parameter describe(const Var &parameter, const Block &body) {
   image::Parameter result{parameter->name, scalarOf(parameter->type)};
   result.symbol = parameter->symbol;
+  result.isFloating = parameter->type.isFloat();
   if (!parameter->type.isPointer())
     return result;
   if (const Type &pointee = parameter->type.element();
@@ -94,13 +112,21 @@ void ImageBuilder::addRegion(const Region &region, std::string file) {
   std::set<std::string> seen;
   features = {};
   findFeatures(region.body, functions, seen, features);
+  entry.isQuiet =
+      !contains<Print>(region.body) && std::ranges::none_of(seen, [&](const std::string &name) {
+        return contains<Print>(functions.at(name).body);
+      });
 }
 
-uint64_t ImageBuilder::programFor(const std::string &key) {
+uint64_t ImageBuilder::programFor(const std::string &key, size_t mostKernels) {
   auto [entry, isNew] = programNumbers.try_emplace(
       options.singleProgram ? "" : concat(key, features.needsDouble, features.needsWideAtomics),
       writers.size());
-  if (isNew) {
+  auto kernels = [&](uint64_t program) -> size_t {
+    return std::ranges::count(image.kernels, program, &image::Kernel::program);
+  };
+  if (isNew || (!options.singleProgram && kernels(entry->second) >= mostKernels)) {
+    entry->second = writers.size();
     writers.push_back(
         std::make_unique<opencl::ProgramWriter>(functions, options.allowsContraction));
     image.programs.emplace_back();
@@ -112,8 +138,12 @@ uint64_t ImageBuilder::programFor(const std::string &key) {
 }
 
 void ImageBuilder::addPlan(const Region &lowered, std::string_view deviceClass) {
-  image::Plan plan = writePlan(lowered, [&](const Kernel &kernel) {
-    uint64_t program = programFor(concat(deviceClass, "/", kernel.variant, "/"));
+  image::Plan plan = writePlan(withStandInsMarked(lowered), [&](Kernel kernel) {
+    bool isStandIn = kernel.variant == standInVariant;
+    uint64_t program = programFor(concat(deviceClass, "/", kernel.variant, "/"),
+                                  isStandIn ? standInsPerProgram : kernelsPerProgram);
+    if (isStandIn)
+      kernel.variant.clear();
     image.kernels.push_back(writers[program]->add(kernel));
     image.kernels.back().program = program;
     image.programs[program].needsFences |=
@@ -126,7 +156,7 @@ void ImageBuilder::addPlan(const Region &lowered, std::string_view deviceClass) 
 
 image::Image ImageBuilder::finish() {
   if (options.singleProgram)
-    programFor("");
+    programFor("", kernelsPerProgram);
   for (size_t i = 0; i < writers.size(); ++i) {
     image::Program &program = image.programs[i];
     program.code.resize(image::formatNames.size());

@@ -7,7 +7,9 @@ namespace aclang::codegen {
 /// Gathers a file's plans and kernels into an image whose programs are OpenCL C.
 ///
 /// A driver builds one program at a time, so kernels are grouped by what a device will run
-/// together: by class, by variant, and by the optional features that their region needs.
+/// together: by class, by variant, and by the optional features that their region needs. PoCL
+/// compiles every kernel of a program, so those that only stand in for tuned ones are kept apart,
+/// and no program grows large.
 class ImageBuilder {
 public:
   struct Options {
@@ -26,13 +28,14 @@ public:
   image::Image finish();
 
 private:
-  uint64_t programFor(const std::string &key);
+  uint64_t programFor(const std::string &key, size_t mostKernels);
 
   const ir::Functions &functions;
   Options options;
   image::Image image;
   /// What the latest region needs.
   image::Program features;
+  /// The program that the next kernel with each key may join.
   std::map<std::string, uint64_t> programNumbers;
   std::vector<std::unique_ptr<opencl::ProgramWriter>> writers;
 };

@@ -8,8 +8,10 @@
 #include <llvm/Support/Program.h>
 #include <llvm/Support/Signals.h>
 
+#include <atomic>
 #include <fstream>
 #include <future>
+#include <thread>
 
 namespace aclang::codegen {
 namespace {
@@ -114,10 +116,15 @@ void derive(image::Program &program, const std::set<image::Format> &formats,
 
 void deriveFormats(std::vector<image::Program> &programs, const std::set<image::Format> &formats,
                    const SpirTools &tools) {
-  std::vector<std::future<void>> jobs;
-  jobs.reserve(programs.size());
-  for (image::Program &program : programs)
-    jobs.push_back(std::async(std::launch::async, [&] { derive(program, formats, tools); }));
+  std::atomic<size_t> next = 0;
+  auto work = [&] {
+    for (size_t i = next++; i < programs.size(); i = next++)
+      derive(programs[i], formats, tools);
+  };
+  std::vector<std::future<void>> jobs(
+      std::min<size_t>(programs.size(), std::max(std::thread::hardware_concurrency(), 1U)));
+  for (std::future<void> &job : jobs)
+    job = std::async(std::launch::async, work);
   for (std::future<void> &job : jobs)
     job.get();
 }
