@@ -23,6 +23,8 @@ struct DeviceInfo {
   bool hasWideAtomics = false;
   /// Whether a kernel can follow a DeviceAddress that it loads from memory.
   bool followsPointers = false;
+  /// Whether a kernel can follow any pointer of the host's.
+  bool reachesHostMemory = false;
   int64_t computeUnits = 1;
   int64_t largestGroup = 1;
   int64_t vectorBytes = 16;
@@ -44,6 +46,19 @@ struct KernelArgument {
   Buffer buffer;
 };
 
+/// A launched kernel.
+struct Event {
+  void *handle = nullptr;
+};
+
+/// The driver's own objects, for programs that call it too.
+struct NativeHandles {
+  void *platform = nullptr;
+  void *device = nullptr;
+  void *context = nullptr;
+  void *queue = nullptr;
+};
+
 /// Built kernels. Keeps its back end's objects alive.
 class LoadedProgram {
 public:
@@ -55,8 +70,9 @@ struct LaunchRequest {
   uint64_t groups;
   uint64_t groupSize;
   std::span<const KernelArgument> arguments;
-  /// What the kernel may reach through pointers that it loads.
-  std::span<const Buffer> reachable;
+  /// The handles of the buffers that the kernel may reach through pointers that it loads. The
+  /// same list stays the same object.
+  std::shared_ptr<const std::vector<void *>> reachable;
 };
 
 /// One device behind its driver, with one in-order queue. Any thread may call any method.
@@ -72,13 +88,28 @@ public:
   /// Returns an empty buffer if the device has no room.
   virtual Buffer allocate(uint64_t size) = 0;
   virtual void release(const Buffer &buffer) = 0;
-  /// These two return when the copy is complete. No queued kernel may be using the range.
+  /// These return when the copy is complete. Only detached kernels may be using the range.
   virtual void write(const Buffer &buffer, DeviceAddress to, const void *from, uint64_t size) = 0;
   virtual void read(const Buffer &buffer, DeviceAddress from, void *to, uint64_t size) = 0;
+  /// Like `write`, for a range that no kernel is using.
+  virtual void initialize(const Buffer &buffer, DeviceAddress to, const void *from,
+                          uint64_t size) = 0;
 
   virtual std::unique_ptr<LoadedProgram> load(std::string_view code, image::Format format) = 0;
-  virtual void launch(LoadedProgram &program, const LaunchRequest &request) = 0;
+  /// The result must be retired.
+  virtual Event launch(LoadedProgram &program, const LaunchRequest &request) = 0;
+  /// Waits for the kernel, and so for all before it.
+  virtual void wait(Event event) = 0;
+  virtual bool hasEnded(Event event) = 0;
+  /// Forgets a kernel that has ended, and returns the seconds that it ran.
+  virtual double retire(Event event) = 0;
+  /// Says that the host goes on without waiting for what is queued.
+  virtual void detach() = 0;
+  /// Waits for the detached kernels.
+  virtual void settle() = 0;
+  /// Waits for everything in the queue.
   virtual void finish() = 0;
+  virtual NativeHandles nativeHandles() const = 0;
   /// The code that a finished kernel has left in the control block, or zero.
   virtual uint32_t failureCode() = 0;
 };

@@ -1,4 +1,4 @@
-set(entry_points Entry.cpp openmp/Constructs.cpp openmp/Routines.cpp)
+set(entry_points Entry.cpp openmp/Constructs.cpp openmp/Interop.cpp openmp/Routines.cpp)
 aclang_component(oclrt_core
   USES aclang_image aclang_targets
   PRIVATE OpenCL::OpenCL Threads::Threads nlohmann_json::nlohmann_json

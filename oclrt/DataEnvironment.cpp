@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <numeric>
 
 namespace aclang::oclrt {
 namespace {
@@ -30,29 +29,96 @@ void sortUnique(std::vector<Mapping *> &mappings) {
 
 Mapping *DataEnvironment::lookUp(const DataItem &item) {
   Mapping *mapping = table.overlapping({item.range.begin, std::max<uint64_t>(item.range.size, 1)});
-  if (mapping == nullptr && item.mustBePresent &&
+  if (mapping == nullptr && item.mustBePresent && sharing != Sharing::Unified &&
       (item.range.size > 0 || table.pointedTo(item.range.begin) == nullptr))
     throw Error(concat("'", item.name, "' must be present, but is not on the device"));
   if (mapping == nullptr || mapping->host.contains(item.range) ||
       (item.implicit && item.range.contains(mapping->host)))
+    return mapping;
+  if (mapping->isAlias() && sharing == Sharing::Unified)
     return mapping;
   throw Error(concat("'", item.name, "' is only partly on the device\n", mapping->site, ": note: '",
                      mapping->name,
                      "' was mapped here; map the whole range there, or unmap it first"));
 }
 
-Mapping &DataEnvironment::create(const DataItem &item, const Site &site) {
-  uint64_t padding = item.range.begin % widestAlignment;
-  Mapping mapping{.host = item.range, .hostBase = item.base};
+/// The mapping is an alias until `allocate` gives it memory.
+Mapping &DataEnvironment::insert(const DataItem &item, const Site &site) {
+  return table.insert({.host = item.range,
+                       .hostBase = item.base,
+                       .device = item.range.begin,
+                       .name = std::string(item.name),
+                       .site = site.str()});
+}
+
+/// The sections are in order, and keep their distances, so that one pointer reaches them all.
+void DataEnvironment::allocate(std::span<Mapping *const> sections) {
+  uintptr_t begin = sections.front()->host.begin / widestAlignment * widestAlignment;
+  Allocation allocation;
   try {
-    mapping.allocation = memory.allocate(padding + item.range.size);
+    allocation = memory.allocate(sections.back()->host.end() - begin);
   } catch (const Error &error) {
-    throw Error(concat("cannot map '", item.name, "': ", error.what()));
+    if (sections.size() == 1)
+      throw Error(concat("cannot map '", sections.front()->name, "': ", error.what()));
+    for (size_t i = 0; i < sections.size(); ++i)
+      allocate(sections.subspan(i, 1));
+    return;
   }
-  mapping.device = mapping.allocation.address + padding;
-  mapping.name = item.name;
-  mapping.site = site.str();
-  return table.insert(std::move(mapping));
+  auto ownership = std::make_shared<const DeviceAddress>(allocation.address);
+  for (Mapping *section : sections) {
+    section->allocation = allocation;
+    section->ownership = ownership;
+    section->device = allocation.address + (section->host.begin - begin);
+  }
+}
+
+/// `close` is a hint, which gives way if kernels would reach the data through the host's pointer.
+bool DataEnvironment::staysOnHost(const DataItem &item, std::span<const DataItem> others,
+                                  std::span<const Attachment> attachments) {
+  if (!sharesMemory() || !item.close)
+    return sharesMemory();
+  return std::ranges::any_of(attachments, [&](const Attachment &attachment) {
+    HostRange pointer{attachment.pointer, sizeof(void *)};
+    const Mapping *holder = table.containing(pointer);
+    auto holdsIt = [&](const DataItem &other) {
+      return !other.close && other.range.contains(pointer);
+    };
+    return item.range.contains({attachment.target, 1}) &&
+           ((holder != nullptr && holder->isAlias()) || std::ranges::any_of(others, holdsIt));
+  });
+}
+
+std::vector<Mapping *> DataEnvironment::createAll(std::vector<DataItem> items,
+                                                  std::span<const Attachment> attachments,
+                                                  const Site &site) {
+  // Items that overlap become one mapping, named after the largest of those that come first.
+  std::ranges::sort(items, {}, [](const DataItem &item) {
+    return std::pair(item.range.begin, ~item.range.size);
+  });
+  std::vector<DataItem> merged;
+  for (const DataItem &item : items) {
+    if (merged.empty() || item.range.begin >= merged.back().range.end())
+      merged.push_back(item);
+    HostRange &range = merged.back().range;
+    range.size = std::max(range.end(), item.range.end()) - range.begin;
+    merged.back().close |= item.close;
+  }
+  std::vector<bool> isAlias;
+  isAlias.reserve(merged.size());
+  for (const DataItem &item : merged)
+    isAlias.push_back(staysOnHost(item, merged, attachments));
+
+  std::vector<Mapping *> created;
+  std::map<uintptr_t, std::vector<Mapping *>> sectionsByBase;
+  for (size_t i = 0; i < merged.size(); ++i) {
+    created.push_back(&insert(merged[i], site));
+    if (!isAlias[i])
+      sectionsByBase[merged[i].base].push_back(created.back());
+  }
+  for (const auto &[base, sections] : sectionsByBase)
+    allocate(sections);
+  sortUnique(created);
+  return created;
 }
 
 void DataEnvironment::remove(const Mapping &mapping) {
@@ -60,9 +126,14 @@ void DataEnvironment::remove(const Mapping &mapping) {
     if (auto entry = waiting.find(pointer);
         entry != waiting.end() && mapping.host.contains({entry->second.attachment.target, 0}))
       waiting.erase(entry);
-  if (mapping.ownsAllocation)
-    memory.free(mapping.allocation.address);
+  if (mapping.ownership.use_count() == 1)
+    memory.free(*mapping.ownership);
   table.erase(mapping);
+}
+
+bool DataEnvironment::isCurrent(const AttachedPointer &pointer) {
+  const Mapping *target = table.pointedTo(pointer.target);
+  return target != nullptr && target->translate(pointer.target) == pointer.targetOnDevice;
 }
 
 void DataEnvironment::copy(Mapping &mapping, const DataItem &item, bool toDevice,
@@ -73,6 +144,8 @@ void DataEnvironment::copy(Mapping &mapping, const DataItem &item, bool toDevice
   if (next >= end || (!toDevice && isConstantData(next)))
     return;
   profile.noteTransfer(site, item.name, end - next, toDevice);
+  if (mapping.isAlias())
+    return;
   auto copyUpTo = [&](uintptr_t stop) {
     if (stop <= next)
       return;
@@ -82,11 +155,16 @@ void DataEnvironment::copy(Mapping &mapping, const DataItem &item, bool toDevice
     else
       backend.read(buffer, mapping.translate(next), hostPointer(next), stop - next);
   };
-  // An attached pointer keeps a different value on each side.
+  // An attached pointer keeps a different value on each side, until its target has gone and the
+  // host sends a new one.
   for (auto slot = mapping.attachments.lower_bound(next);
-       slot != mapping.attachments.end() && slot->first < end; ++slot) {
+       slot != mapping.attachments.end() && slot->first < end;) {
+    if (toDevice && !isCurrent(slot->second)) {
+      slot = mapping.attachments.erase(slot);
+      continue;
+    }
     copyUpTo(slot->first);
-    next = slot->first + sizeof(void *);
+    next = slot++->first + sizeof(void *);
   }
   copyUpTo(end);
 }
@@ -95,6 +173,11 @@ void DataEnvironment::attach(const Attachment &attachment, std::span<Mapping *co
   Mapping *holder = table.containing({attachment.pointer, sizeof(void *)});
   Mapping *target = table.pointedTo(attachment.target);
   if (target == nullptr)
+    return;
+  if (holder != nullptr && holder->isAlias() && !target->isAlias())
+    throw Error(concat("'", target->name, "' is mapped 'close', but kernels reach it through '",
+                       holder->name, "', which is not; map both 'close', or neither"));
+  if (target->isAlias() && (holder == nullptr || holder->isAlias()))
     return;
   uintptr_t value = pointerAt(attachment.pointer);
   if (holder == nullptr) {
@@ -105,10 +188,12 @@ void DataEnvironment::attach(const Attachment &attachment, std::span<Mapping *co
   DeviceAddress address = target->translate(value);
   bool isNew =
       std::ranges::binary_search(created, holder) || std::ranges::binary_search(created, target);
-  // Attaching a pointer for the first time cannot hurt: its host value is useless on the device.
-  if (!isNew && !attachment.always && holder->attachments.contains(attachment.pointer))
+  // Attaching a pointer that leads nowhere on the device cannot hurt.
+  if (auto old = holder->attachments.find(attachment.pointer);
+      !isNew && !attachment.always && old != holder->attachments.end() && isCurrent(old->second))
     return;
-  holder->attachments[attachment.pointer] = address;
+  holder->attachments[attachment.pointer] = {attachment.target,
+                                             target->translate(attachment.target)};
   backend.write(holder->allocation.buffer, holder->translate(attachment.pointer), &address,
                 sizeof address);
 }
@@ -140,28 +225,22 @@ std::vector<uintptr_t> DataEnvironment::waitingPointersIn(HostRange range) {
 std::vector<std::optional<DevicePointer>>
 DataEnvironment::enter(std::span<const DataItem> items, std::span<const Attachment> attachments,
                        const Site &site) {
-  // Largest first, so that a part finds the whole that the same construct maps.
-  std::vector<size_t> order(items.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](size_t i) { return std::pair(~items[i].range.size, i); });
-
   std::scoped_lock lock(mutex);
   std::vector<Mapping *> mappings(items.size());
-  std::vector<Mapping *> created;
-  for (size_t i : order) {
-    mappings[i] = lookUp(items[i]);
-    if (mappings[i] == nullptr && items[i].range.size > 0)
-      mappings[i] = created.emplace_back(&create(items[i], site));
-  }
-  sortUnique(created);
+  std::vector<DataItem> missing;
+  for (size_t i = 0; i < items.size(); ++i)
+    if (items[i].range.size > 0 && (mappings[i] = lookUp(items[i])) == nullptr)
+      missing.push_back(items[i]);
+  std::vector<Mapping *> created = createAll(std::move(missing), attachments, site);
 
   std::vector<Mapping *> structured;
   std::vector<Mapping *> dynamic;
+  dynamic.reserve(items.size());
   std::vector<std::optional<DevicePointer>> bases(items.size());
   for (size_t i = 0; i < items.size(); ++i) {
     const DataItem &item = items[i];
-    Mapping *mapping = mappings[i];
-    if (mapping != nullptr) {
+    Mapping *mapping = mappings[i] != nullptr ? mappings[i] : lookUp(item);
+    if (mapping != nullptr && !item.isQuery) {
       (item.structured ? structured : dynamic).push_back(mapping);
       if (item.copyIn && (item.always || std::ranges::binary_search(created, mapping)))
         copy(*mapping, item, true, site);
@@ -189,8 +268,10 @@ void DataEnvironment::exit(std::span<const DataItem> items, const Site &site) {
   std::vector<Mapping *> mappings;
   std::vector<Mapping *> structured;
   std::vector<Mapping *> dynamic;
+  mappings.reserve(items.size());
+  dynamic.reserve(items.size());
   for (const DataItem &item : items)
-    if (Mapping *mapping = mappings.emplace_back(lookUp(item))) {
+    if (Mapping *mapping = mappings.emplace_back(item.isQuery ? nullptr : lookUp(item))) {
       (item.structured ? structured : dynamic).push_back(mapping);
       if (item.finalize)
         mapping->counts.dynamic = 0;
@@ -215,7 +296,7 @@ void DataEnvironment::exit(std::span<const DataItem> items, const Site &site) {
 void DataEnvironment::update(std::span<const DataItem> items, const Site &site) {
   std::scoped_lock lock(mutex);
   for (const DataItem &item : items)
-    if (Mapping *mapping = lookUp(item); mapping != nullptr && (item.copyIn || item.copyOut))
+    if (Mapping *mapping = item.copyIn || item.copyOut ? lookUp(item) : nullptr)
       copy(*mapping, item, item.copyIn, site);
 }
 
@@ -235,10 +316,27 @@ std::optional<DevicePointer> DataEnvironment::follow(uintptr_t pointer) {
   return DevicePointer{mapping->translate(pointer), mapping->allocation};
 }
 
+std::optional<DevicePointer> DataEnvironment::sectionOf(uintptr_t base) {
+  std::scoped_lock lock(mutex);
+  Mapping *mapping = table.pointedTo(base);
+  if (mapping == nullptr || mapping->hostBase != base)
+    return std::nullopt;
+  return DevicePointer{mapping->translate(base), mapping->allocation};
+}
+
+std::optional<std::string> DataEnvironment::siteOfStrayPart(uintptr_t base) {
+  std::scoped_lock lock(mutex);
+  const Mapping *reached = table.pointedTo(base);
+  const Mapping *stray =
+      reached != nullptr && reached->hostBase == base ? table.strayPartOf(*reached) : nullptr;
+  return stray != nullptr ? std::optional(stray->site) : std::nullopt;
+}
+
 void DataEnvironment::redirect(uintptr_t pointer, DeviceAddress value) {
   std::scoped_lock lock(mutex);
-  if (Mapping *holder = table.containing({pointer, sizeof value})) {
-    holder->attachments[pointer] = value;
+  if (Mapping *holder = table.containing({pointer, sizeof value});
+      holder != nullptr && !holder->isAlias()) {
+    holder->attachments[pointer] = {pointerAt(pointer), value};
     backend.write(holder->allocation.buffer, holder->translate(pointer), &value, sizeof value);
   }
 }
@@ -248,11 +346,33 @@ void DataEnvironment::makeResident(HostRange range, std::string_view name,
   std::scoped_lock lock(mutex);
   if (table.overlapping(range) != nullptr)
     return;
-  Mapping &mapping = create({.range = range, .base = range.begin, .name = name}, {});
+  Mapping &mapping = *createAll({{.range = range, .base = range.begin, .name = name}}, {}, {})[0];
   mapping.counts.permanent = true;
+  if (mapping.isAlias())
+    return;
   std::string zeros(contents.empty() ? range.size : 0, '\0');
   backend.write(mapping.allocation.buffer, mapping.device,
                 contents.empty() ? zeros.data() : contents.data(), range.size);
+}
+
+void DataEnvironment::attachInitialPointers(uintptr_t global, std::string_view contents) {
+  // Types are not known here. But above this, only an address can equal a global's random address.
+  constexpr uintptr_t lowestRandomAddress = uintptr_t{1} << 32;
+  std::scoped_lock lock(mutex);
+  Mapping *holder = table.containing({global, contents.size()});
+  if (holder == nullptr || holder->isAlias())
+    return;
+  for (size_t at = -global % sizeof(void *); at + sizeof(void *) <= contents.size();
+       at += sizeof(void *)) {
+    uintptr_t value = pointerAt(reinterpret_cast<uintptr_t>(&contents[at]));
+    const Mapping *target = value >= lowestRandomAddress ? table.pointedTo(value) : nullptr;
+    if (target == nullptr || !target->counts.permanent)
+      continue;
+    DeviceAddress address = target->translate(value);
+    holder->attachments[global + at] = {value, address};
+    backend.write(holder->allocation.buffer, holder->translate(global + at), &address,
+                  sizeof address);
+  }
 }
 
 bool DataEnvironment::associate(HostRange range, DevicePointer device) {
@@ -263,7 +383,6 @@ bool DataEnvironment::associate(HostRange range, DevicePointer device) {
                 .hostBase = range.begin,
                 .device = device.address,
                 .allocation = device.allocation,
-                .ownsAllocation = false,
                 .counts = {.permanent = true},
                 .name = "associated memory",
                 .site = Site().str()});

@@ -22,6 +22,10 @@ struct DataItem {
   bool structured = false;
   /// The compiler added it, so a part that is already present may stand for the whole.
   bool implicit = false;
+  /// It gets a copy even where the device shares the host's memory.
+  bool close = false;
+  /// It only asks where the data is, and holds no count.
+  bool isQuery = false;
 };
 
 /// Asks that the device's copy of a pointer point to the device's copy of its target.
@@ -39,12 +43,24 @@ struct DevicePointer {
   Allocation allocation;
 };
 
+enum class Sharing : uint8_t {
+  Separate,
+  /// Mapped data stays where it is on the host. The rules are otherwise the same.
+  Aliased,
+  /// Kernels may also use data that is not mapped.
+  Unified,
+};
+
 /// A device's data and the rules for moving it. A construct changes each mapping's count once,
 /// however many of its items fall into that mapping. Thread-safe.
 class DataEnvironment {
 public:
   DataEnvironment(Backend &backend, DeviceMemory &memory, Profile &profile)
       : backend(backend), memory(memory), profile(profile) {}
+
+  /// Applies to what is mapped from now on.
+  void share(Sharing how) { sharing = how; }
+  bool sharesMemory() const { return sharing != Sharing::Separate; }
 
   /// Returns the device address of each item's base, or nothing where an empty item matched
   /// nothing.
@@ -58,6 +74,10 @@ public:
 
   /// Where a bare pointer leads on the device: it may also start or end a mapped section's array.
   std::optional<DevicePointer> follow(uintptr_t pointer);
+  /// Where the array at `base` would start on the device, if a later section of it is there.
+  std::optional<DevicePointer> sectionOf(uintptr_t base);
+  /// Where a section of the array at `base` was mapped that a pointer to `base` does not reach.
+  std::optional<std::string> siteOfStrayPart(uintptr_t base);
   /// Gives the device's copy of a host pointer this value, if it has a copy.
   void redirect(uintptr_t pointer, DeviceAddress value);
 
@@ -68,6 +88,8 @@ public:
 
   /// Makes a global present until `forget`. Empty `contents` stand for zeros.
   void makeResident(HostRange range, std::string_view name, std::string_view contents);
+  /// Attaches the pointers to globals that a global's initial value holds.
+  void attachInitialPointers(uintptr_t global, std::string_view contents);
   /// Makes the range present in memory that the program allocated. Fails if it is present
   /// elsewhere.
   bool associate(HostRange range, DevicePointer device);
@@ -81,7 +103,13 @@ private:
   };
 
   Mapping *lookUp(const DataItem &item);
-  Mapping &create(const DataItem &item, const Site &site);
+  bool staysOnHost(const DataItem &item, std::span<const DataItem> others,
+                   std::span<const Attachment> attachments);
+  std::vector<Mapping *> createAll(std::vector<DataItem> items,
+                                   std::span<const Attachment> attachments, const Site &site);
+  Mapping &insert(const DataItem &item, const Site &site);
+  void allocate(std::span<Mapping *const> sections);
+  bool isCurrent(const AttachedPointer &pointer);
   void remove(const Mapping &mapping);
   void copy(Mapping &mapping, const DataItem &item, bool toDevice, const Site &site);
   void attachWaitingPointers(const Mapping &holder);
@@ -90,6 +118,7 @@ private:
   Backend &backend;
   DeviceMemory &memory;
   Profile &profile;
+  std::atomic<Sharing> sharing = Sharing::Separate;
   std::mutex mutex;
   DataTable table;
   /// By the pointer's address. Each is attached if the pointer becomes present, and is unchanged.

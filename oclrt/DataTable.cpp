@@ -24,6 +24,14 @@ Mapping *DataTable::pointedTo(uintptr_t pointer) {
   return overlapping({pointer - 1, 1});
 }
 
+const Mapping *DataTable::strayPartOf(const Mapping &mapping) {
+  uintptr_t base = mapping.hostBase;
+  for (auto part = byBase.lower_bound(base); part != byBase.end() && part->first == base; ++part)
+    if (part->second->translate(base) != mapping.translate(base))
+      return part->second;
+  return nullptr;
+}
+
 Mapping &DataTable::insert(Mapping mapping) {
   uintptr_t begin = mapping.host.begin;
   Mapping &stored = mappings.emplace(begin, std::move(mapping)).first->second;

@@ -25,22 +25,33 @@ struct ReferenceCounts {
   bool isLive() const { return permanent || structured > 0 || dynamic > 0; }
 };
 
-/// A range of host memory that has a copy on the device.
+/// A pointer whose device copy holds a device address.
+struct AttachedPointer {
+  /// A host address inside the mapped part of its target.
+  uintptr_t target = 0;
+  /// Where that was on the device.
+  DeviceAddress targetOnDevice = 0;
+};
+
+/// A range of host memory that is present on the device.
 struct Mapping {
   HostRange host;
   /// Where the array starts of which this is a section.
   uintptr_t hostBase = 0;
   DeviceAddress device = 0;
+  /// Empty if the device uses the host's own memory.
   Allocation allocation;
-  bool ownsAllocation = true;
+  /// Shared by the sections that lie in one allocation. Null if the program owns that.
+  std::shared_ptr<const DeviceAddress> ownership;
   ReferenceCounts counts;
-  /// Pointers inside the range whose device copy holds a device address, by host address.
-  std::map<uintptr_t, DeviceAddress> attachments;
+  /// The attached pointers inside the range, by host address.
+  std::map<uintptr_t, AttachedPointer> attachments;
   /// Pointers to this range that were not themselves present when it was mapped.
   std::set<uintptr_t> waitingPointers;
   std::string name;
   std::string site;
 
+  bool isAlias() const { return allocation.size == 0; }
   DeviceAddress translate(uintptr_t address) const { return device + (address - host.begin); }
 };
 
@@ -52,6 +63,8 @@ public:
   Mapping *containing(HostRange range);
   /// The mapping that a bare pointer refers to: one that it points into, is the base of, or ends.
   Mapping *pointedTo(uintptr_t pointer);
+  /// Another section of the same array, which a pointer into this one does not reach.
+  const Mapping *strayPartOf(const Mapping &mapping);
 
   Mapping &insert(Mapping mapping);
   void erase(const Mapping &mapping);

@@ -15,14 +15,24 @@ HostRange rangeOf(const image::GlobalEntry &global) {
 
 } // namespace
 
+const char *unmetRequirement(const image::Image &image, const DeviceInfo &device) {
+  if (image.needsSharedMemory && !device.reachesHostMemory)
+    return "system shared virtual memory, for 'requires unified_shared_memory'";
+  if (image.needsUnifiedAddress && !device.followsPointers)
+    return "shared virtual memory, for 'requires unified_address'";
+  return nullptr;
+}
+
 Device::Device(int number, std::unique_ptr<Backend> backend, const Settings &settings,
                Profile &profile)
     : deviceNumber(number), driver(std::move(backend)), settings(settings), profile(profile),
       description(driver->info()), deviceMemory(*driver),
-      dataEnvironment(*driver, deviceMemory, profile) {
+      dataEnvironment(*driver, deviceMemory, profile), unfinished(*driver, deviceMemory, profile) {
   if (settings.deviceClass != nullptr)
     description.target = settings.deviceClass;
   description.vectorBytes = settings.vectorBytes.value_or(description.vectorBytes);
+  if (settings.prefersSharedMemory && description.reachesHostMemory)
+    dataEnvironment.share(Sharing::Aliased);
 }
 
 void Device::open(const Registry &registry) {
@@ -30,8 +40,7 @@ void Device::open(const Registry &registry) {
     Stopwatch stopwatch;
     driver->open();
     isOpen = true;
-    for (const std::shared_ptr<Object> &object : registry.all())
-      addGlobals(*object);
+    addGlobals(registry.all());
     profile.noteDevice(description.fullName(), description.target->name);
     profile.noteStartup(stopwatch.seconds());
     if (profile.isVerbose)
@@ -39,15 +48,38 @@ void Device::open(const Registry &registry) {
   });
 }
 
-void Device::addGlobals(const Object &object) {
-  if (isOpen)
-    for (const auto &[entry, initialValue] : object.residents)
+void Device::addGlobals(const std::vector<std::shared_ptr<Object>> &objects) {
+  for (const std::shared_ptr<Object> &object : objects)
+    if (object->image.needsSharedMemory && description.reachesHostMemory)
+      dataEnvironment.share(Sharing::Unified);
+  if (!isOpen)
+    return;
+  for (const std::shared_ptr<Object> &object : objects)
+    for (const auto &[entry, initialValue] : object->residents)
       dataEnvironment.makeResident(rangeOf(*entry), entry->symbol, initialValue);
+  for (const std::shared_ptr<Object> &object : objects)
+    for (const auto &[entry, initialValue] : object->residents)
+      dataEnvironment.attachInitialPointers(rangeOf(*entry).begin, initialValue);
 }
 
 void Device::removeGlobals(const Object &object) {
   for (const Object::Resident &resident : object.residents)
     dataEnvironment.forget(rangeOf(*resident.entry).begin);
+}
+
+DevicePointer Device::heap() {
+  std::call_once(makingHeap, [&] {
+    // Pages that a CPU never touches cost nothing.
+    std::array<uint64_t, 128> header = {
+        settings.heapBytes.value_or(uint64_t{description.isCpu ? 256U : 64U} << 20)};
+    try {
+      heapMemory = deviceMemory.allocate(header[0]);
+    } catch (const Error &error) {
+      throw Error(concat("cannot make the heap: ", error.what(), "; lower ACLANG_HEAP_BYTES"));
+    }
+    driver->initialize(heapMemory.buffer, heapMemory.address, header.data(), sizeof header);
+  });
+  return {heapMemory.address, heapMemory};
 }
 
 const image::Plan &Device::planFor(const RegionRef &region) const {
@@ -70,6 +102,8 @@ const image::Plan &Device::planFor(const RegionRef &region) const {
     return CannotRun(concat("it needs ", feature, ", which '", description.name, "' lacks"));
   };
   const image::Image &image = region.object->image;
+  if (const char *requirement = unmetRequirement(image, description))
+    throw lacks(requirement);
   for (const image::Step &step : plan->steps) {
     if (step.action != image::Action::Launch)
       continue;
@@ -105,7 +139,7 @@ image::Format Device::formatFor(const image::Program &program) const {
   return *settings.format;
 }
 
-LoadedProgram &Device::program(Object &object, uint64_t number, double &buildSeconds) {
+LoadedProgram &Device::program(Object &object, uint64_t number) {
   std::scoped_lock lock(object.buildMutex);
   std::unique_ptr<LoadedProgram> &loaded = object.programs[{deviceNumber, number}];
   if (!loaded) {
@@ -121,7 +155,6 @@ LoadedProgram &Device::program(Object &object, uint64_t number, double &buildSec
     }
     profile.noteFormat(nameOf(format));
     profile.noteStartup(stopwatch.seconds());
-    buildSeconds += stopwatch.seconds();
   }
   return *loaded;
 }

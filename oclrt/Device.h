@@ -1,10 +1,14 @@
 #pragma once
 
+#include "oclrt/Backlog.h"
 #include "oclrt/DataEnvironment.h"
 #include "oclrt/Registry.h"
 #include "oclrt/Settings.h"
 
 namespace aclang::oclrt {
+
+/// The requirement of the image that the device does not meet, or null.
+const char *unmetRequirement(const image::Image &image, const DeviceInfo &device);
 
 /// A device as the program sees it: its driver, its memory, its data and its built kernels.
 class Device {
@@ -16,16 +20,19 @@ public:
   Backend &backend() { return *driver; }
   DeviceMemory &memory() { return deviceMemory; }
   DataEnvironment &data() { return dataEnvironment; }
+  Backlog &backlog() { return unfinished; }
+  /// The memory from which kernels allocate. It starts with its size, and then zeros.
+  DevicePointer heap();
 
   /// Opens the driver on first use, and gives the device the globals of every object.
   void open(const Registry &registry);
-  void addGlobals(const Object &object);
+  void addGlobals(const std::vector<std::shared_ptr<Object>> &objects);
   void removeGlobals(const Object &object);
 
   /// The plan that suits this device best. Throws CannotRun if its kernels need what it lacks.
   const image::Plan &planFor(const RegionRef &region) const;
-  /// Builds the program on first use, and adds the time that takes to `buildSeconds`.
-  LoadedProgram &program(Object &object, uint64_t number, double &buildSeconds);
+  /// Builds the program on first use.
+  LoadedProgram &program(Object &object, uint64_t number);
 
 private:
   image::Format formatFor(const image::Program &program) const;
@@ -37,6 +44,9 @@ private:
   DeviceInfo description;
   DeviceMemory deviceMemory;
   DataEnvironment dataEnvironment;
+  Backlog unfinished;
+  std::once_flag makingHeap;
+  Allocation heapMemory;
   std::once_flag opening;
   std::atomic<bool> isOpen = false;
 };

@@ -40,6 +40,11 @@ Allocation DeviceMemory::allocate(uint64_t size) {
 }
 
 bool DeviceMemory::free(DeviceAddress address) {
+  backend.settle();
+  return freeIdle(address);
+}
+
+bool DeviceMemory::freeIdle(DeviceAddress address) {
   std::scoped_lock lock(mutex);
   auto node = allocations.extract(address);
   if (!node)
@@ -50,6 +55,7 @@ bool DeviceMemory::free(DeviceAddress address) {
     return true;
   }
   inUse.erase(address);
+  handlesInUse = nullptr;
   bytesInUse -= allocation.buffer.size;
   spareBytes += allocation.buffer.size;
   spares.emplace(allocation.buffer.size, allocation.buffer);
@@ -76,6 +82,7 @@ Buffer DeviceMemory::takeBuffer(uint64_t size) {
                        bytesInUse, " are in use"));
   bytesInUse += buffer.size;
   peakBytes = std::max(peakBytes, bytesInUse);
+  handlesInUse = nullptr;
   return inUse[buffer.address] = buffer;
 }
 
@@ -95,13 +102,15 @@ std::optional<Allocation> DeviceMemory::find(DeviceAddress address) const {
   return std::prev(after)->second;
 }
 
-std::vector<Buffer> DeviceMemory::buffersInUse() const {
+std::shared_ptr<const std::vector<void *>> DeviceMemory::buffersInUse() {
   std::scoped_lock lock(mutex);
-  std::vector<Buffer> buffers;
-  buffers.reserve(inUse.size());
-  for (const auto &[address, buffer] : inUse)
-    buffers.push_back(buffer);
-  return buffers;
+  if (!handlesInUse && !inUse.empty()) {
+    auto handles = std::make_shared<std::vector<void *>>();
+    for (const auto &[address, buffer] : inUse)
+      handles->push_back(buffer.handle);
+    handlesInUse = std::move(handles);
+  }
+  return handlesInUse;
 }
 
 } // namespace aclang::oclrt

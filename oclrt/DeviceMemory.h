@@ -26,12 +26,14 @@ public:
 
   /// The result is aligned to 128 bytes. Throws Error if the device has no room.
   Allocation allocate(uint64_t size);
-  /// Returns false if no allocation starts there.
+  /// Waits for detached kernels first. Returns false if no allocation starts there.
   bool free(DeviceAddress address);
+  /// Like `free`, for memory that no kernel is using.
+  bool freeIdle(DeviceAddress address);
   /// The allocation that holds this address, or ends at it.
   std::optional<Allocation> find(DeviceAddress address) const;
-  /// Every buffer that may hold an allocation.
-  std::vector<Buffer> buffersInUse() const;
+  /// The handle of every buffer that may hold an allocation, or null if there is none.
+  std::shared_ptr<const std::vector<void *>> buffersInUse();
 
 private:
   Buffer takeBuffer(uint64_t size);
@@ -41,6 +43,8 @@ private:
   mutable std::mutex mutex;
   std::map<DeviceAddress, Allocation> allocations;
   std::map<DeviceAddress, Buffer> inUse;
+  /// Null if `inUse` has changed since it was made.
+  std::shared_ptr<const std::vector<void *>> handlesInUse;
   std::multimap<uint64_t, Buffer> spares;
   /// By size, which is a power of two.
   std::map<uint64_t, std::vector<Allocation>> freeCells;

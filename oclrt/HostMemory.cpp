@@ -1,12 +1,16 @@
 #include "oclrt/HostMemory.h"
 
 #include <algorithm>
+#include <bit>
+#include <cerrno>
 #include <cstring>
 #include <link.h>
 #include <span>
 #include <sys/mman.h>
+#include <sys/uio.h>
 #include <system_error>
 #include <thread>
+#include <unistd.h>
 #include <vector>
 
 namespace aclang::oclrt {
@@ -37,6 +41,20 @@ void preferHugePages(void *memory, uint64_t size) {
   uint64_t skip = -reinterpret_cast<uintptr_t>(memory) % hugePage;
   if (size >= skip + hugePage)
     madvise(static_cast<char *>(memory) + skip, (size - skip) / hugePage * hugePage, MADV_HUGEPAGE);
+}
+
+bool tryToRead(uintptr_t from, void *to, uint64_t size) {
+  iovec target{to, size};
+  iovec source{std::bit_cast<void *>(from), size};
+  ssize_t copied = process_vm_readv(getpid(), &target, 1, &source, 1, 0);
+  if (copied >= 0 || errno == EFAULT)
+    return copied == static_cast<ssize_t>(size);
+  // Some containers forbid that call. This one fails if nothing is mapped at the address.
+  uintptr_t page = from - from % getpagesize();
+  if (msync(std::bit_cast<void *>(page), from + size - page, MS_ASYNC) != 0)
+    return false;
+  std::memcpy(to, source.iov_base, size);
+  return true;
 }
 
 bool isConstantData(uintptr_t address) {

@@ -18,7 +18,9 @@ struct Site {
   std::string_view file;
   uint64_t line = 0;
 
-  std::string str() const { return file.empty() ? "aclang" : concat(file, ":", line); }
+  std::string str() const {
+    return file.empty() ? "aclang" : std::string(file) + ":" + std::to_string(line);
+  }
 };
 
 /// Ends the program when it reaches an entry point, which adds the site.
@@ -33,5 +35,8 @@ struct CannotRun : Error {
 
 /// Writes one line to stderr, whole even when threads compete.
 void say(const std::string &line);
+
+/// Prints the error and ends the process with status 1.
+[[noreturn]] void fail(const Site &site, const char *message);
 
 } // namespace aclang::oclrt

@@ -1,6 +1,9 @@
 #include "oclrt/PlanRunner.h"
 
+#include "oclrt/HostMemory.h"
+
 #include <algorithm>
+#include <bit>
 #include <limits>
 #include <utility>
 
@@ -20,19 +23,12 @@ uint64_t wrap(const image::Scalar &type, uint64_t bits) {
 
 class PlanRunner {
 public:
-  PlanRunner(Runtime &runtime, Device &device, const RegionRef &region)
-      : runtime(runtime), device(device), region(region), plan(device.planFor(region)),
-        slots(plan.slots) {}
+  PlanRunner(Runtime &runtime, Device &device, Run &run)
+      : runtime(runtime), device(device), run(run), region(run.region),
+        plan(device.planFor(region)), slots(plan.slots) {}
 
-  PlanRunner(const PlanRunner &) = delete;
-  PlanRunner &operator=(const PlanRunner &) = delete;
-  ~PlanRunner() {
-    for (const auto &[slot, allocation] : scratch)
-      device.memory().free(allocation.address);
-  }
-
-  void run(std::span<const Datum> arguments) {
-    Stopwatch stopwatch;
+  void start(std::span<const Datum> arguments) {
+    run.deviceClass = plan.deviceClass;
     for (size_t i = 0; i < arguments.size(); ++i)
       slots[i] = {wrap(region.region().parameters[i].type, arguments[i].address),
                   arguments[i].allocation};
@@ -40,13 +36,12 @@ public:
       for (size_t next = 0; next < plan.steps.size();)
         next = execute(plan.steps[next], next + 1);
     } catch (const CannotRun &failure) {
-      if (launches == 0)
+      if (run.kernels == 0)
         throw;
       throw Error(failure.what());
     }
-    wait();
-    runtime.profile().noteDevice(device.info().fullName(), plan.deviceClass);
-    runtime.profile().noteRun(region.site(), launches, stopwatch.seconds() - buildSeconds);
+    if (!mayHaveFailed.empty())
+      wait();
   }
 
 private:
@@ -54,9 +49,7 @@ private:
   static constexpr uint64_t mostQueued = 1024;
 
   void wait() {
-    if (queued > 0)
-      device.backend().finish();
-    queued = 0;
+    run.complete(device.backend());
     if (mayHaveFailed.empty())
       return;
     // A code that is not ours belongs to another thread, which is about to end the program.
@@ -99,9 +92,11 @@ private:
     if (allocation.size < bytes) {
       if (allocation.size > 0) {
         wait();
-        device.memory().free(std::exchange(allocation, {}).address);
+        std::erase(run.temporaries, allocation.address);
+        device.memory().freeIdle(allocation.address);
       }
       allocation = device.memory().allocate(bytes);
+      run.temporaries.push_back(allocation.address);
     }
     slots[slot] = {allocation.address, allocation};
   }
@@ -112,25 +107,36 @@ private:
     if (groups <= 0 || groupSize <= 0)
       return;
     const image::Kernel &kernel = region.object->image.kernels[step.target];
-    LoadedProgram &program = device.program(*region.object, kernel.program, buildSeconds);
+    LoadedProgram &program = device.program(*region.object, kernel.program);
     std::vector<KernelArgument> arguments;
+    arguments.reserve(step.values.size());
     for (const image::Value &value : std::span(step.values).subspan(2)) {
       Datum datum = evaluate(value);
-      arguments.push_back({value.type, datum.address, datum.allocation.buffer});
+      arguments.push_back({value.type, datum.address, bufferOf(datum)});
     }
-    std::vector<Buffer> reachable;
+    std::shared_ptr<const std::vector<void *>> reachable;
     if (kernel.followsPointers)
       reachable = device.memory().buffersInUse();
     if (runtime.profile().isVerbose)
       say(concat(region.site().str(), ": launch ", kernel.name, ", ", groups, " groups of ",
                  groupSize));
-    device.backend().launch(program, {kernel, static_cast<uint64_t>(groups),
-                                      static_cast<uint64_t>(groupSize), arguments, reachable});
-    ++launches;
+    run.queued.push_back(
+        device.backend().launch(program, {kernel, static_cast<uint64_t>(groups),
+                                          static_cast<uint64_t>(groupSize), arguments, reachable}));
+    ++run.kernels;
     if (!kernel.failures.empty())
       mayHaveFailed.push_back(&kernel);
-    if (++queued == mostQueued)
+    if (run.queued.size() == mostQueued)
       wait();
+  }
+
+  bool isInHostMemory(const Datum &pointer) const {
+    return pointer.allocation.size == 0 && device.data().sharesMemory();
+  }
+
+  Buffer bufferOf(const Datum &pointer) const {
+    return isInHostMemory(pointer) ? Buffer{std::bit_cast<void *>(pointer.address), pointer.address}
+                                   : pointer.allocation.buffer;
   }
 
   int64_t grantThreads(int64_t wanted) {
@@ -151,11 +157,14 @@ private:
   }
 
   Datum load(const image::Scalar &type, const Datum &from) {
-    if (!from.allocation.holds(from.address, type.bytes))
+    if (!isInHostMemory(from) && !from.allocation.holds(from.address, type.bytes))
       return fault("the region reads outside the data that is on the device");
     wait();
     uint64_t bits = 0;
-    device.backend().read(from.allocation.buffer, from.address, &bits, type.bytes);
+    if (!isInHostMemory(from))
+      device.backend().read(from.allocation.buffer, from.address, &bits, type.bytes);
+    else if (!tryToRead(from.address, &bits, type.bytes))
+      return fault("the region reads through an invalid pointer");
     return withOrigin(type, {wrap(type, bits)});
   }
 
@@ -253,6 +262,7 @@ private:
 
   Runtime &runtime;
   Device &device;
+  Run &run;
   const RegionRef &region;
   const image::Plan &plan;
   std::vector<Datum> slots;
@@ -260,16 +270,12 @@ private:
   std::vector<const image::Kernel *> mayHaveFailed;
   bool onTrial = false;
   bool trialFailed = false;
-  uint64_t launches = 0;
-  uint64_t queued = 0;
-  double buildSeconds = 0;
 };
 
 } // namespace
 
-void runPlan(Runtime &runtime, Device &device, const RegionRef &region,
-             std::span<const DevicePointer> arguments) {
-  PlanRunner(runtime, device, region).run(arguments);
+void runPlan(Runtime &runtime, Device &device, Run &run, std::span<const DevicePointer> arguments) {
+  PlanRunner(runtime, device, run).start(arguments);
 }
 
 } // namespace aclang::oclrt

@@ -32,8 +32,20 @@ void Profile::noteTransfer(const Site &site, std::string_view name, uint64_t byt
   (toDevice ? bytesToDevice : bytesFromDevice) += bytes;
 }
 
-void Profile::noteRun(const Site &site, uint64_t kernels, double seconds) {
+Profile::RegionTotals &Profile::totalsAt(const Site &site) {
+  auto file = regions.find(site.file);
+  if (file == regions.end())
+    file = regions.try_emplace(std::string(site.file)).first;
+  return file->second[site.line];
+}
+
+void Profile::noteRun(const Site &site, const DeviceInfo &used, std::string_view usedClass,
+                      uint64_t kernels, double seconds) {
   std::scoped_lock lock(mutex);
+  if (kernelLaunches == 0) {
+    device = used.fullName();
+    deviceClass = usedClass;
+  }
   RegionTotals &totals = totalsAt(site);
   ++totals.launches;
   totals.kernels += kernels;
@@ -51,13 +63,14 @@ std::string Profile::json() const {
   using Json = nlohmann::ordered_json;
   std::scoped_lock lock(mutex);
   Json list = Json::array();
-  for (const auto &[site, totals] : regions)
-    list.push_back({{"file", site.first},
-                    {"line", site.second},
-                    {"launches", totals.launches},
-                    {"kernel_launches", totals.kernels},
-                    {"host_fallbacks", totals.fallbacks},
-                    {"seconds", totals.seconds}});
+  for (const auto &[file, lines] : regions)
+    for (const auto &[line, totals] : lines)
+      list.push_back({{"file", file},
+                      {"line", line},
+                      {"launches", totals.launches},
+                      {"kernel_launches", totals.kernels},
+                      {"host_fallbacks", totals.fallbacks},
+                      {"seconds", totals.seconds}});
   Json report = {{"device", device},
                  {"device_class", deviceClass},
                  {"kernel_format", format},
@@ -77,10 +90,11 @@ std::string Profile::table() const {
       << (device.empty() ? "no device" : concat(device, " (", deviceClass, ", ", format, ")"))
       << "\n  launches   kernels   on host     seconds  region\n"
       << std::fixed << std::setprecision(6);
-  for (const auto &[site, totals] : regions)
-    out << std::setw(10) << totals.launches << std::setw(10) << totals.kernels << std::setw(10)
-        << totals.fallbacks << std::setw(12) << totals.seconds << "  " << site.first << ":"
-        << site.second << "\n";
+  for (const auto &[file, lines] : regions)
+    for (const auto &[line, totals] : lines)
+      out << std::setw(10) << totals.launches << std::setw(10) << totals.kernels << std::setw(10)
+          << totals.fallbacks << std::setw(12) << totals.seconds << "  " << file << ":" << line
+          << "\n";
   out << "  " << bytesToDevice << " bytes to the device, " << bytesFromDevice << " from it, "
       << std::setprecision(3) << startupSeconds << " s of start-up";
   return out.str();

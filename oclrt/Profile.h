@@ -1,5 +1,6 @@
 #pragma once
 
+#include "oclrt/Backend.h"
 #include "oclrt/Messages.h"
 
 #include <atomic>
@@ -29,7 +30,8 @@ public:
   void noteFormat(std::string_view format);
   void noteStartup(double seconds);
   void noteTransfer(const Site &site, std::string_view name, uint64_t bytes, bool toDevice);
-  void noteRun(const Site &site, uint64_t kernels, double seconds);
+  void noteRun(const Site &site, const DeviceInfo &used, std::string_view usedClass,
+               uint64_t kernels, double seconds);
   void noteFallback(const Site &site);
 
   std::string json() const;
@@ -43,7 +45,7 @@ private:
     double seconds = 0;
   };
 
-  RegionTotals &totalsAt(const Site &site) { return regions[{std::string(site.file), site.line}]; }
+  RegionTotals &totalsAt(const Site &site);
 
   mutable std::mutex mutex;
   std::string device;
@@ -54,7 +56,8 @@ private:
   uint64_t bytesToDevice = 0;
   uint64_t bytesFromDevice = 0;
   double startupSeconds = 0;
-  std::map<std::pair<std::string, uint64_t>, RegionTotals> regions;
+  /// By file and line.
+  std::map<std::string, std::map<uint64_t, RegionTotals>, std::less<>> regions;
 };
 
 } // namespace aclang::oclrt

@@ -30,11 +30,32 @@ void Runtime::enableLog(image::LogMode mode) {
 
 void Runtime::addObject(const image::Registration &registration) {
   std::shared_ptr<Object> object = objects.add(registration);
+  checkAgreement(object->image);
   if (!environment.log)
     enableLog(object->image.defaultLog);
   if (isDiscovered)
     for (const std::unique_ptr<Device> &each : deviceList)
-      each->addGlobals(*object);
+      each->addGlobals({object});
+}
+
+void Runtime::checkAgreement(const image::Image &image) {
+  if (image.regions.empty() || environment.policy == OffloadPolicy::Disabled)
+    return;
+  std::scoped_lock lock(agreementMutex);
+  fileBySharing[image.needsSharedMemory ? 1 : 0] = image.regions.front().file;
+  if (const auto &[separate, shared] = fileBySharing; !separate.empty() && !shared.empty())
+    throw Error(concat("'", shared, "' requires unified_shared_memory, but '", separate,
+                       "' does not; put the 'requires' directive in every file that has target "
+                       "regions, or in none"));
+}
+
+bool Runtime::isSuitable(const DeviceInfo &device) {
+  for (const std::shared_ptr<Object> &object : objects.all())
+    if (const char *requirement = unmetRequirement(object->image, device)) {
+      unsuitable = concat("'", device.name, "' is not used, because it lacks ", requirement);
+      return false;
+    }
+  return true;
 }
 
 void Runtime::removeObject(const image::Registration &registration) {
@@ -53,10 +74,13 @@ const std::vector<std::unique_ptr<Device>> &Runtime::devices() {
     if (environment.policy == OffloadPolicy::Disabled)
       return;
     Stopwatch stopwatch;
-    for (std::unique_ptr<Backend> &backend : opencl::discover(environment.cacheDirectory, totals))
-      if (backend->info().fullName().find(environment.deviceFilter) != std::string::npos)
+    for (std::unique_ptr<Backend> &backend : opencl::discover(environment, totals))
+      if (backend->info().fullName().find(environment.deviceFilter) != std::string::npos &&
+          isSuitable(backend->info()))
         deviceList.push_back(std::make_unique<Device>(static_cast<int>(deviceList.size()),
                                                       std::move(backend), environment, totals));
+    if (!unsuitable.empty() && !deviceList.empty())
+      warnOnce({}, unsuitable);
     totals.noteStartup(stopwatch.seconds());
     isDiscovered = true;
   });
@@ -74,6 +98,8 @@ std::string Runtime::whyNoDevice(int64_t number) {
   if (deviceCount() > 0)
     return concat("there is no device ", number, "; aclang --list-devices shows the ",
                   deviceCount(), " that there ", deviceCount() == 1 ? "is" : "are");
+  if (!unsuitable.empty())
+    return unsuitable;
   if (!environment.deviceFilter.empty())
     return concat("no OpenCL device matches ACLANG_DEVICE=", environment.deviceFilter);
   return "no OpenCL device was found";
@@ -107,13 +133,6 @@ void Runtime::report() {
   std::ofstream file(path);
   if (!(file << totals.json() << std::flush))
     say(concat("aclang: warning: cannot write ACLANG_PROFILE to '", path, "'"));
-}
-
-void fail(const Site &site, const char *message) {
-  (void)std::fflush(nullptr);
-  say(concat(site.str(), ": error: ", message));
-  // Other threads may be inside the driver or hold our locks, so no exit handler may run.
-  std::_Exit(1);
 }
 
 } // namespace aclang::oclrt

@@ -39,6 +39,9 @@ public:
 private:
   Runtime();
   void enableLog(image::LogMode mode);
+  void checkAgreement(const image::Image &image);
+  /// Notes the reason if it is not.
+  bool isSuitable(const DeviceInfo &device);
 
   Settings environment;
   Profile totals;
@@ -48,12 +51,14 @@ private:
   std::once_flag discovery;
   std::atomic<bool> isDiscovered = false;
   std::vector<std::unique_ptr<Device>> deviceList;
+  /// Why the last device that does not meet the program's requirements was left out.
+  std::string unsuitable;
+  std::mutex agreementMutex;
+  /// A file with regions that does not require shared memory, and one that does.
+  std::array<std::string, 2> fileBySharing;
   std::mutex warningMutex;
   std::set<std::string> warnings;
 };
-
-/// Prints the error and ends the process with status 1.
-[[noreturn]] void fail(const Site &site, const char *message);
 
 /// Runs the body of an entry point. No exception may reach the program.
 template <class Body> auto guarded(const Site &site, Body body) noexcept {

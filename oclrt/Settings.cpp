@@ -3,6 +3,7 @@
 #include "oclrt/Messages.h"
 
 #include <algorithm>
+#include <charconv>
 #include <cstdlib>
 
 namespace aclang::oclrt {
@@ -29,6 +30,23 @@ std::optional<Choice> choice(const char *name, std::span<const std::string_view>
   for (std::string_view option : valid)
     list += concat(list.empty() ? "" : ", ", option);
   throw Error(concat(name, "=", given, " is not understood; the valid values are: ", list));
+}
+
+std::optional<uint64_t> findHeapBytes() {
+  constexpr uint64_t smallest = 4096;
+  std::string text = variable("ACLANG_HEAP_BYTES");
+  if (text.empty())
+    return std::nullopt;
+  uint64_t bytes = 0;
+  std::string_view unit = std::from_chars(text.data(), text.data() + text.size(), bytes).ptr;
+  constexpr std::array<std::string_view, 4> units = {"", "K", "M", "G"};
+  const auto *found = std::ranges::find(units, unit);
+  if (found == units.end() ||
+      __builtin_mul_overflow(bytes, uint64_t{1} << (10 * (found - units.begin())), &bytes) ||
+      bytes < smallest)
+    throw Error(concat("ACLANG_HEAP_BYTES=", text, " is not understood; the valid values are ",
+                       "numbers from ", smallest, ", or with K, M or G after them"));
+  return bytes;
 }
 
 std::filesystem::path findCacheDirectory() {
@@ -58,8 +76,11 @@ Settings Settings::fromEnvironment() {
   settings.log = choice<image::LogMode>("ACLANG_LOG", image::logModeNames);
   if (auto doublings = choice<int>("ACLANG_VECTOR_BYTES", List{"16", "32", "64"}))
     settings.vectorBytes = 16 << *doublings;
-  if (choice<int>("ACLANG_MEMORY", List{"separate", "shared"}) == 1)
-    throw Error("ACLANG_MEMORY=shared is not supported by this version; use 'separate'");
+  settings.prefersSharedMemory = choice<int>("ACLANG_MEMORY", List{"separate", "shared"}) == 1;
+  settings.alwaysWaits = choice<int>("ACLANG_WAIT", List{"auto", "always"}) == 1;
+  // The first of a list. libomp complains about what is not a number.
+  settings.threadLimit = std::strtoll(variable("OMP_NUM_THREADS").c_str(), nullptr, 10);
+  settings.heapBytes = findHeapBytes();
   settings.profilePath = variable("ACLANG_PROFILE");
   if (!variable("ACLANG_TRACE").empty())
     say("aclang: warning: ACLANG_TRACE is not supported by this version; no trace is written");

@@ -18,6 +18,13 @@ struct Settings {
   std::optional<image::Format> format;
   std::optional<image::LogMode> log;
   std::optional<int64_t> vectorBytes;
+  /// Whether maps alias the host's memory where the device can reach it.
+  bool prefersSharedMemory = false;
+  /// Whether the host waits for every region, even where it could not tell.
+  bool alwaysWaits = false;
+  /// The most cores that a CPU device uses, or zero.
+  int64_t threadLimit = 0;
+  std::optional<uint64_t> heapBytes;
   std::string profilePath;
   /// Empty if there is nowhere to keep kernels.
   std::filesystem::path cacheDirectory;

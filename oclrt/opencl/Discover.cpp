@@ -1,5 +1,6 @@
 #include "oclrt/opencl/Discover.h"
 
+#include "oclrt/opencl/DriverThreads.h"
 #include "oclrt/opencl/OpenCLBackend.h"
 
 #include <algorithm>
@@ -14,6 +15,10 @@ template <class Id, class Query> std::vector<Id> queryList(Query query) {
     return {};
   std::vector<Id> ids(count);
   return count > 0 && query(count, ids.data(), nullptr) == CL_SUCCESS ? ids : std::vector<Id>();
+}
+
+bool isPoclOnCpu(const Description &description) {
+  return description.info.isCpu && description.info.platform == "Portable Computing Language";
 }
 
 Description describe(cl_platform_id platform, cl_device_id device) {
@@ -55,6 +60,9 @@ Description describe(cl_platform_id platform, cl_device_id device) {
   info.hasDouble = has("cl_khr_fp64");
   info.hasWideAtomics = has("cl_khr_int64_base_atomics");
   info.followsPointers = result.hasSvm;
+  // PoCL runs kernels on threads of this process, though its older versions do not say so.
+  info.reachesHostMemory =
+      (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0 || (result.isHostMemory && isPoclOnCpu(result));
   info.computeUnits = std::max(queryDevice<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS), 1U);
   info.largestGroup =
       std::max<int64_t>(queryDevice<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), 1);
@@ -75,8 +83,8 @@ void configureDrivers() {
   setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 }
 
-std::vector<std::unique_ptr<Backend>> discover(const std::filesystem::path &cacheDirectory,
-                                               const Profile &profile) {
+std::vector<std::unique_ptr<Backend>> discover(const Settings &settings, const Profile &profile) {
+  DriverThreads threads(settings.threadLimit);
   std::vector<Description> found;
   for (cl_platform_id platform : queryList<cl_platform_id>(clGetPlatformIDs))
     for (cl_device_id device :
@@ -85,13 +93,18 @@ std::vector<std::unique_ptr<Backend>> discover(const std::filesystem::path &cach
          }))
       if (isUsable(device))
         found.push_back(describe(platform, device));
+  for (Description &description : found)
+    if (description.info.isCpu)
+      description.info.computeUnits = std::min(description.info.computeUnits, threads.cores());
+  if (std::ranges::any_of(found, isPoclOnCpu))
+    threads.pin();
 
   std::vector<std::unique_ptr<Backend>> backends;
   backends.reserve(found.size());
   for (bool isCpu : {false, true})
     for (const Description &description : found)
       if (description.info.isCpu == isCpu)
-        backends.push_back(makeBackend(description, KernelCache(cacheDirectory), profile));
+        backends.push_back(makeBackend(description, KernelCache(settings.cacheDirectory), profile));
   return backends;
 }
 

@@ -2,8 +2,7 @@
 
 #include "oclrt/Backend.h"
 #include "oclrt/Profile.h"
-
-#include <filesystem>
+#include "oclrt/Settings.h"
 
 namespace aclang::oclrt::opencl {
 
@@ -12,7 +11,6 @@ void configureDrivers();
 
 /// Every usable OpenCL device, unopened. CPUs come last, so that device 0 is an accelerator if
 /// there is one.
-std::vector<std::unique_ptr<Backend>> discover(const std::filesystem::path &cacheDirectory,
-                                               const Profile &profile);
+std::vector<std::unique_ptr<Backend>> discover(const Settings &settings, const Profile &profile);
 
 } // namespace aclang::oclrt::opencl

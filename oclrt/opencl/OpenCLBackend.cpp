@@ -4,27 +4,37 @@
 #include "oclrt/opencl/ProgramBuilder.h"
 
 #include <bit>
+#include <unistd.h>
 
 namespace aclang::oclrt::opencl {
 namespace {
 
 using KernelHandle = std::unique_ptr<_cl_kernel, decltype(&clReleaseKernel)>;
 
+struct OpenCLKernel {
+  KernelHandle handle{nullptr, clReleaseKernel};
+  /// What the driver has been told.
+  std::shared_ptr<const std::vector<void *>> reachable;
+};
+
 struct OpenCLProgram : LoadedProgram {
   explicit OpenCLProgram(ProgramHandle handle) : handle(std::move(handle)) {}
 
-  cl_kernel kernel(const std::string &name) {
-    if (auto found = kernels.find(name); found != kernels.end())
-      return found->second.get();
-    cl_int status = CL_SUCCESS;
-    KernelHandle created(clCreateKernel(handle.get(), name.c_str(), &status), clReleaseKernel);
-    check(status, "clCreateKernel");
-    return kernels.emplace(name, std::move(created)).first->second.get();
+  OpenCLKernel &kernel(const image::Kernel &described) {
+    OpenCLKernel &kernel = kernels[&described];
+    if (!kernel.handle) {
+      cl_int status = CL_SUCCESS;
+      kernel.handle.reset(clCreateKernel(handle.get(), described.name.c_str(), &status));
+      check(status, "clCreateKernel");
+    }
+    return kernel;
   }
 
   ProgramHandle handle;
-  std::map<std::string, KernelHandle> kernels;
+  std::map<const image::Kernel *, OpenCLKernel> kernels;
 };
+
+cl_event eventOf(Event event) { return static_cast<cl_event>(event.handle); }
 
 class OpenCLBackend final : public Backend {
 public:
@@ -37,7 +47,7 @@ public:
     cl_int status = CL_SUCCESS;
     context = clCreateContext(nullptr, 1, &device.device, nullptr, nullptr, &status);
     check(status, "clCreateContext");
-    queue = clCreateCommandQueue(context, device.device, 0, &status);
+    queue = clCreateCommandQueue(context, device.device, CL_QUEUE_PROFILING_ENABLE, &status);
     check(status, "clCreateCommandQueue");
     std::array<uint32_t, 32> zeros{};
     control = allocate(sizeof zeros);
@@ -69,6 +79,13 @@ public:
   }
 
   void write(const Buffer &buffer, DeviceAddress to, const void *from, uint64_t size) override {
+    if (device.isHostMemory)
+      settle();
+    initialize(buffer, to, from, size);
+  }
+
+  void initialize(const Buffer &buffer, DeviceAddress to, const void *from,
+                  uint64_t size) override {
     if (device.hasSvm)
       return copyShared(std::bit_cast<void *>(to), from, size);
     check(clEnqueueWriteBuffer(queue, static_cast<cl_mem>(buffer.handle), CL_TRUE,
@@ -77,6 +94,8 @@ public:
   }
 
   void read(const Buffer &buffer, DeviceAddress from, void *to, uint64_t size) override {
+    if (device.isHostMemory)
+      settle();
     if (device.hasSvm)
       return copyShared(to, std::bit_cast<const void *>(from), size);
     check(clEnqueueReadBuffer(queue, static_cast<cl_mem>(buffer.handle), CL_TRUE,
@@ -95,10 +114,11 @@ public:
     return std::make_unique<OpenCLProgram>(std::move(built.handle));
   }
 
-  void launch(LoadedProgram &program, const LaunchRequest &request) override {
+  Event launch(LoadedProgram &program, const LaunchRequest &request) override {
     // A kernel object holds one set of arguments.
     std::scoped_lock lock(launchMutex);
-    cl_kernel kernel = static_cast<OpenCLProgram &>(program).kernel(request.kernel.name);
+    OpenCLKernel &state = static_cast<OpenCLProgram &>(program).kernel(request.kernel);
+    cl_kernel kernel = state.handle.get();
     cl_uint position = 0;
     for (const KernelArgument &argument : request.arguments) {
       uint64_t bits = argument.bits;
@@ -110,17 +130,65 @@ public:
     }
     if (request.kernel.takesControl)
       setBuffer(kernel, position, control);
-    if (!device.isHostMemory && !request.reachable.empty())
-      declareReachable(kernel, request.reachable);
+    if (!device.isHostMemory && request.reachable && request.reachable != state.reachable) {
+      declareReachable(kernel, *request.reachable);
+      state.reachable = request.reachable;
+    }
 
     size_t groupSize = request.groupSize;
     size_t workItems = request.groups * groupSize;
+    cl_event event = nullptr;
     cl_int status = clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &workItems, &groupSize, 0,
-                                           nullptr, nullptr);
+                                           nullptr, &event);
     if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE)
       throw CannotRun(
           concat("'", device.info.name, "' cannot run it with ", groupSize, " threads in a team"));
     check(status, "clEnqueueNDRangeKernel");
+    return {event};
+  }
+
+  void wait(Event event) override {
+    cl_event handle = eventOf(event);
+    check(clWaitForEvents(1, &handle), "clWaitForEvents");
+  }
+
+  bool hasEnded(Event event) override {
+    cl_int state = CL_COMPLETE;
+    check(clGetEventInfo(eventOf(event), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state,
+                         nullptr),
+          "clGetEventInfo");
+    return state <= CL_COMPLETE;
+  }
+
+  double retire(Event event) override {
+    auto nanoseconds = [&](cl_profiling_info key) {
+      cl_ulong time = 0;
+      check(clGetEventProfilingInfo(eventOf(event), key, sizeof time, &time, nullptr),
+            "clGetEventProfilingInfo");
+      return time;
+    };
+    cl_ulong start = nanoseconds(CL_PROFILING_COMMAND_START);
+    cl_ulong end = std::max(start, nanoseconds(CL_PROFILING_COMMAND_END));
+    clReleaseEvent(eventOf(event));
+    return static_cast<double>(end - start) * 1e-9;
+  }
+
+  void detach() override {
+    ++detachments;
+    check(clFlush(queue), "clFlush");
+  }
+
+  void settle() override {
+    // If threads store out of order, the cost is one more wait. A forked child, which frees its
+    // globals at exit, has no driver to wait for.
+    if (uint64_t seen = detachments; seen != settled && getpid() == process) {
+      finish();
+      settled = seen;
+    }
+  }
+
+  NativeHandles nativeHandles() const override {
+    return {device.platform, device.device, context, queue};
   }
 
   void finish() override { check(clFinish(queue), "clFinish"); }
@@ -152,10 +220,7 @@ private:
             "clSetKernelArg");
   }
 
-  static void declareReachable(cl_kernel kernel, std::span<const Buffer> buffers) {
-    std::vector<void *> pointers;
-    for (const Buffer &buffer : buffers)
-      pointers.push_back(buffer.handle);
+  static void declareReachable(cl_kernel kernel, const std::vector<void *> &pointers) {
     check(clSetKernelExecInfo(kernel, CL_KERNEL_EXEC_INFO_SVM_PTRS,
                               pointers.size() * sizeof(void *),
                               static_cast<const void *>(pointers.data())),
@@ -165,11 +230,14 @@ private:
   Description device;
   KernelCache cache;
   const Profile &profile;
+  pid_t process = getpid();
   cl_context context = nullptr;
   cl_command_queue queue = nullptr;
   Buffer control;
   std::mutex launchMutex;
   std::atomic<uint64_t> buffersMade = 0;
+  std::atomic<uint64_t> detachments = 0;
+  std::atomic<uint64_t> settled = 0;
   std::atomic<bool> warnedAboutCache = false;
 };
 

@@ -1,5 +1,6 @@
 // The calls that Clang's host code makes for target constructs: the interface of libomptarget.
 
+#include "oclrt/openmp/StridedSection.h"
 #include "oclrt/openmp/TargetRegion.h"
 
 #include <bit>
@@ -25,6 +26,9 @@ struct KernelArguments {
 };
 
 constexpr int64_t defaultDevice = -1;
+/// Only as the default device: in a clause, Clang cannot tell it from the one above.
+constexpr int64_t initialDevice = -1;
+constexpr int64_t invalidDevice = -2;
 
 Site siteOf(const Ident *ident) {
   if (ident == nullptr)
@@ -45,6 +49,10 @@ Choice chooseDevice(Runtime &runtime, int64_t asked, const Site &site) {
   int64_t number = asked == defaultDevice ? omp_get_default_device() : asked;
   if (Device *device = runtime.device(number))
     return {device};
+  if (number == invalidDevice)
+    throw Error("this construct's device is omp_invalid_device");
+  if (number == initialDevice)
+    return {};
   if (number == runtime.deviceCount() && number > 0) {
     runtime.warnOnce(site, concat("device ", number, " is the host, so this construct runs there"));
     return {};
@@ -60,9 +68,13 @@ void runDataConstruct(DataConstruct construct, const Ident *ident, int64_t numbe
   Site site = siteOf(ident);
   guarded(site, [&](Runtime &runtime) {
     Device *device = chooseDevice(runtime, number, site).device;
-    if (device == nullptr)
+    if (device == nullptr) {
+      for (int32_t i = 0; i < count; ++i)
+        if ((arrays.flags[i] & NonContiguous) != 0)
+          std::ignore = StridedSection::take(arrays.begins[i]);
       return;
-    MapList list(arrays, count);
+    }
+    MapList list(arrays, count, construct == DataConstruct::End);
     if (construct == DataConstruct::End)
       return device->data().exit(list.items, site);
     if (construct == DataConstruct::Update)
@@ -70,9 +82,12 @@ void runDataConstruct(DataConstruct construct, const Ident *ident, int64_t numbe
     auto bases = device->data().enter(list.items, list.attachments, site);
     for (int32_t i = 0; i < count; ++i)
       if (std::optional<size_t> item = list.itemOfEntry[i];
-          item && (arrays.flags[i] & ReturnAddress) != 0)
+          item && (arrays.flags[i] & ReturnAddress) != 0) {
+        // The program may hand the address to a library that does not know our queue.
+        device->backend().settle();
         arrays.bases[i] = std::bit_cast<void *>(
             bases[*item].value_or(DevicePointer{list.items[*item].base}).address);
+      }
   });
 }
 
@@ -100,6 +115,12 @@ OCLRT_EXPORT int __tgt_target_kernel(const Ident *ident, int64_t number, int32_t
 
 // Clang wraps a `nowait` construct in a task, so both forms may wait. The `nowait` form has further
 // arguments, which describe dependences that the task has already met.
+OCLRT_EXPORT int __tgt_target_kernel_nowait(const Ident *ident, int64_t number, int32_t teams,
+                                            int32_t threads, const void *id,
+                                            const KernelArguments *arguments) {
+  return __tgt_target_kernel(ident, number, teams, threads, id, arguments);
+}
+
 #define DATA_ENTRY_POINT(name, construct)                                                          \
   OCLRT_EXPORT void name(const Ident *ident, int64_t device, int32_t count, void **bases,          \
                          void **begins, const int64_t *sizes, const uint64_t *flags,               \
@@ -113,6 +134,19 @@ DATA_ENTRY_POINT(__tgt_target_data_end_mapper, DataConstruct::End)
 DATA_ENTRY_POINT(__tgt_target_data_end_nowait_mapper, DataConstruct::End)
 DATA_ENTRY_POINT(__tgt_target_data_update_mapper, DataConstruct::Update)
 DATA_ENTRY_POINT(__tgt_target_data_update_nowait_mapper, DataConstruct::Update)
+
+/// The update that is given the result frees it.
+OCLRT_EXPORT StridedSection *__oclrt_describe_section(uintptr_t firstElement,
+                                                      const StridedSection::Dimension *dimensions,
+                                                      uint64_t count) {
+  return new StridedSection{.firstElement = firstElement,
+                            .dimensions = {dimensions, dimensions + count}};
+}
+
+/// Regions that allocate name this symbol, and are given the device's heap in its place.
+extern "C" {
+__attribute__((visibility("default"))) char __oclrt_heap;
+}
 
 OCLRT_EXPORT int64_t __tgt_mapper_num_components(const std::vector<MapEntry> *components) {
   return std::ssize(*components);

@@ -1,9 +1,22 @@
 #include "oclrt/openmp/MapList.h"
 
+#include "oclrt/openmp/StridedSection.h"
+
+#include <bit>
+
 namespace aclang::oclrt::openmp {
 namespace {
 
 uintptr_t addressOf(const void *pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+/// Whether the text has a dimension such as `[1::2]`.
+bool omitsLengthBeforeStride(std::string_view section) {
+  for (size_t at = section.find("::"); at != std::string_view::npos && at + 2 < section.size();
+       at = section.find("::", at + 1))
+    if (std::isdigit(static_cast<unsigned char>(section[at + 2])) != 0)
+      return true;
+  return false;
+}
 
 } // namespace
 
@@ -14,7 +27,8 @@ std::string_view fieldOf(const char *text, size_t number) {
   return rest.substr(0, rest.find(';'));
 }
 
-MapList::MapList(const MapArrays &arrays, size_t count) : itemOfEntry(count) {
+MapList::MapList(const MapArrays &arrays, size_t count, bool isEnd) : itemOfEntry(count) {
+  items.reserve(count);
   for (size_t i = 0; i < count; ++i) {
     MapEntry entry = arrays[i];
     if (constexpr uint64_t capture = PointerAndObject | Literal | Implicit;
@@ -24,17 +38,46 @@ MapList::MapList(const MapArrays &arrays, size_t count) : itemOfEntry(count) {
       continue;
     if ((entry.flags & Attach) == 0)
       itemOfEntry[i] = items.size();
-    if (arrays.mappers == nullptr || arrays.mappers[i] == nullptr) {
-      add(entry);
-      continue;
-    }
-    // The mapper says what moves. An empty item then finds where the object went.
-    add({entry.base, entry.begin, 0, entry.flags & PointerAndObject, entry.name});
-    std::vector<MapEntry> components;
-    arrays.mappers[i](&components, entry.base, entry.begin, entry.size,
-                      static_cast<int64_t>(entry.flags), entry.name);
-    for (const MapEntry &component : components)
-      add(component);
+    if (isEnd && (entry.flags & ReturnAddress) != 0)
+      entry.flags &= ~PointerAndObject;
+    Mapper mapper = arrays.mappers != nullptr ? arrays.mappers[i] : nullptr;
+    if ((entry.flags & NonContiguous) != 0)
+      addPieces(mapper, entry);
+    else
+      addThrough(mapper, entry);
+  }
+}
+
+void MapList::addPieces(Mapper mapper, const MapEntry &entry) {
+  std::string_view name = fieldOf(entry.name, 0);
+  std::unique_ptr<StridedSection> section = StridedSection::take(entry.begin);
+  if (!section)
+    throw Error(concat("'", name, "' is not contiguous; compile its file again with this aclang"));
+  // Clang rounds that length down, and so loses an element.
+  if (omitsLengthBeforeStride(name))
+    throw Error(concat("the section '", name, "' has a stride but no length; give the length"));
+  section->forEachPiece([&](HostRange piece) {
+    addThrough(mapper, {entry.base, std::bit_cast<void *>(piece.begin),
+                        static_cast<int64_t>(piece.size), entry.flags, entry.name});
+  });
+}
+
+void MapList::addThrough(Mapper mapper, const MapEntry &entry) {
+  if (mapper == nullptr || (entry.flags & Attach) != 0)
+    return add(entry);
+  // The mapper says what moves. An empty item then finds where the object went.
+  add({entry.base, entry.begin, 0, entry.flags & (PointerAndObject | Hold), entry.name});
+  if (entry.size < 0)
+    return add(entry);
+  std::vector<MapEntry> components;
+  mapper(&components, entry.base, entry.begin, entry.size, static_cast<int64_t>(entry.flags),
+         entry.name);
+  for (MapEntry component : components) {
+    // Clang's mappers hand down only the direction.
+    component.flags |= entry.flags & (Always | Delete | Close | Hold);
+    component.flags |= component.size > 0 ? entry.flags & Present : 0;
+    component.name = component.name != nullptr ? component.name : entry.name;
+    add(component);
   }
 }
 
@@ -45,8 +88,6 @@ void MapList::add(const MapEntry &entry) {
   if (has(Attach))
     return;
   std::string_view name = fieldOf(entry.name, 0);
-  if (has(NonContiguous))
-    throw Error(concat("'", name, "' is not contiguous, which this version does not support"));
   if (entry.size < 0)
     throw Error(concat("the section '", name, "' has a negative length"));
   if (entry.size > 0 && entry.begin == nullptr)
@@ -61,7 +102,9 @@ void MapList::add(const MapEntry &entry) {
                    .mustBePresent = has(Present),
                    .finalize = has(Delete),
                    .structured = has(Hold),
-                   .implicit = has(Implicit)});
+                   .implicit = has(Implicit),
+                   .close = has(Close),
+                   .isQuery = has(ReturnAddress) && entry.size == 0});
 }
 
 } // namespace aclang::oclrt::openmp

@@ -16,6 +16,7 @@ enum MapFlag : uint64_t {
   Private = 0x80,
   Literal = 0x100,
   Implicit = 0x200,
+  Close = 0x400,
   Present = 0x1000,
   Hold = 0x2000,
   Attach = 0x4000,
@@ -51,7 +52,8 @@ std::string_view fieldOf(const char *text, size_t number);
 
 /// A construct's data, translated, with user-defined mappers expanded.
 struct MapList {
-  MapList(const MapArrays &arrays, size_t count);
+  /// `isEnd` says that `use_device_ptr` may have overwritten bases.
+  MapList(const MapArrays &arrays, size_t count, bool isEnd = false);
 
   std::vector<DataItem> items;
   std::vector<Attachment> attachments;
@@ -62,6 +64,8 @@ struct MapList {
 
 private:
   void add(const MapEntry &entry);
+  void addThrough(Mapper mapper, const MapEntry &entry);
+  void addPieces(Mapper mapper, const MapEntry &entry);
 };
 
 } // namespace aclang::oclrt::openmp

@@ -1,37 +1,44 @@
 // The device routines of <omp.h>. libomp has the others.
 
 #include "oclrt/Runtime.h"
+#include "oclrt/openmp/Dependences.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstdlib>
 #include <cstring>
 
 using namespace aclang::oclrt;
+using namespace aclang::oclrt::openmp;
 
 namespace {
 
 constexpr int success = 0;
 constexpr int failure = -1;
 constexpr int initialDeviceAlias = -1;
+constexpr int invalidDevice = -2;
 
 uintptr_t addressOf(const void *pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 
 bool isHost(Runtime &runtime, int number) {
+  if (number == invalidDevice)
+    throw Error("a device routine was given omp_invalid_device");
   return number == initialDeviceAlias || number == runtime.deviceCount();
 }
 
 /// Copies between host memory and `size` bytes at `address` on a device or on the host.
 bool transfer(Runtime &runtime, int number, uintptr_t address, void *host, size_t size,
               bool toDevice) {
-  if (isHost(runtime, number)) {
-    void *other = std::bit_cast<void *>(address);
-    std::memmove(toDevice ? other : host, toDevice ? host : other, size);
-    return true;
-  }
   Device *device = runtime.device(number);
   std::optional<Allocation> allocation;
   if (device != nullptr)
     allocation = device->memory().find(address);
+  if (isHost(runtime, number) ||
+      (device != nullptr && !allocation && device->data().sharesMemory())) {
+    void *other = std::bit_cast<void *>(address);
+    std::memmove(toDevice ? other : host, toDevice ? host : other, size);
+    return true;
+  }
   if (!allocation || !allocation->holds(address, size))
     return false;
   runtime.profile().noteTransfer({}, "omp_target_memcpy", size, toDevice);
@@ -41,6 +48,35 @@ bool transfer(Runtime &runtime, int number, uintptr_t address, void *host, size_
     device->backend().read(allocation->buffer, address, host, size);
   return true;
 }
+
+/// The asynchronous routines do their work at once, after the tasks that they depend on.
+bool waitForDependObjects(int count, const Dependence *const *objects) {
+  if (count < 0 || (count > 0 && objects == nullptr))
+    return false;
+  // Clang keeps an object's length just before its first item.
+  std::vector<Dependence> all;
+  for (const Dependence *items : std::span(objects, count))
+    all.insert(all.end(), items, items + items[-1].address);
+  waitFor(std::move(all));
+  return true;
+}
+
+/// Where a block lies in a larger array.
+struct Placement {
+  const size_t *offsets;
+  const size_t *extents;
+
+  /// In elements. `row` counts through every dimension of the block but the last.
+  size_t startOfRow(std::span<const size_t> volume, size_t row) const {
+    size_t start = offsets[volume.size() - 1];
+    size_t stride = 1;
+    for (size_t d = volume.size() - 1; d-- > 0; row /= volume[d]) {
+      stride *= extents[d + 1];
+      start += (offsets[d] + row % volume[d]) * stride;
+    }
+    return start;
+  }
+};
 
 } // namespace
 
@@ -81,16 +117,30 @@ OCLRT_EXPORT void omp_target_free(void *pointer, int number) {
 OCLRT_EXPORT void *omp_get_mapped_ptr(const void *pointer, int number) {
   return guarded({}, [&](Runtime &runtime) {
     uintptr_t address = addressOf(pointer);
-    if (Device *device = runtime.device(number))
+    if (Device *device = runtime.device(number)) {
+      device->backend().settle();
       address = device->data().find(address).value_or(DevicePointer{}).address;
-    else if (!isHost(runtime, number))
+    } else if (!isHost(runtime, number)) {
       address = 0;
+    }
     return std::bit_cast<void *>(address);
   });
 }
 
 OCLRT_EXPORT int omp_target_is_present(const void *pointer, int number) {
-  return omp_get_mapped_ptr(pointer, number) != nullptr ? 1 : 0;
+  return guarded({}, [&](Runtime &runtime) {
+    Device *device = runtime.device(number);
+    return device != nullptr ? device->data().find(addressOf(pointer)).has_value()
+                             : pointer != nullptr && isHost(runtime, number);
+  });
+}
+
+OCLRT_EXPORT int omp_target_is_accessible(const void *pointer, size_t /*size*/, int number) {
+  return guarded({}, [&](Runtime &runtime) {
+    Device *device = runtime.device(number);
+    return pointer != nullptr &&
+           (device != nullptr ? device->data().sharesMemory() : isHost(runtime, number));
+  });
 }
 
 OCLRT_EXPORT int omp_target_memcpy(void *to, const void *from, size_t size, size_t toOffset,
@@ -112,6 +162,71 @@ OCLRT_EXPORT int omp_target_memcpy(void *to, const void *from, size_t size, size
     }
     return done ? success : failure;
   });
+}
+
+OCLRT_EXPORT int omp_target_memcpy_rect(void *to, const void *from, size_t elementSize,
+                                        int dimensions, const size_t *volume,
+                                        const size_t *toOffsets, const size_t *fromOffsets,
+                                        const size_t *toExtents, const size_t *fromExtents,
+                                        int toDevice, int fromDevice) {
+  // This asks how many dimensions there may be.
+  if (to == nullptr && from == nullptr)
+    return std::numeric_limits<int>::max();
+  if (to == nullptr || from == nullptr || dimensions < 1 ||
+      std::ranges::count(std::array{volume, toOffsets, fromOffsets, toExtents, fromExtents},
+                         nullptr) > 0)
+    return failure;
+  std::span block(volume, dimensions);
+  size_t rows = 1;
+  for (size_t length : block.first(dimensions - 1))
+    rows *= length;
+  for (size_t row = 0; row < rows; ++row)
+    if (omp_target_memcpy(to, from, block.back() * elementSize,
+                          Placement{toOffsets, toExtents}.startOfRow(block, row) * elementSize,
+                          Placement{fromOffsets, fromExtents}.startOfRow(block, row) * elementSize,
+                          toDevice, fromDevice) != success)
+      return failure;
+  return success;
+}
+
+OCLRT_EXPORT void *omp_target_memset(void *to, int value, size_t size, int number) {
+  constexpr size_t mostAtOnce = size_t{4} << 20;
+  return guarded({}, [&](Runtime &runtime) {
+    std::vector<char> bytes(to != nullptr ? std::min(size, mostAtOnce) : 0,
+                            static_cast<char>(value));
+    for (size_t done = 0; to != nullptr && done < size; done += bytes.size())
+      if (!transfer(runtime, number, addressOf(to) + done, bytes.data(),
+                    std::min(bytes.size(), size - done), true))
+        throw Error(concat("omp_target_memset: the ", size, " bytes at ", to,
+                           " are not memory of device ", number));
+    return to;
+  });
+}
+
+OCLRT_EXPORT int omp_target_memcpy_async(void *to, const void *from, size_t size, size_t toOffset,
+                                         size_t fromOffset, int toDevice, int fromDevice, int count,
+                                         const Dependence *const *objects) {
+  return waitForDependObjects(count, objects)
+             ? omp_target_memcpy(to, from, size, toOffset, fromOffset, toDevice, fromDevice)
+             : failure;
+}
+
+OCLRT_EXPORT int omp_target_memcpy_rect_async(void *to, const void *from, size_t elementSize,
+                                              int dimensions, const size_t *volume,
+                                              const size_t *toOffsets, const size_t *fromOffsets,
+                                              const size_t *toExtents, const size_t *fromExtents,
+                                              int toDevice, int fromDevice, int count,
+                                              const Dependence *const *objects) {
+  return waitForDependObjects(count, objects)
+             ? omp_target_memcpy_rect(to, from, elementSize, dimensions, volume, toOffsets,
+                                      fromOffsets, toExtents, fromExtents, toDevice, fromDevice)
+             : failure;
+}
+
+OCLRT_EXPORT void *omp_target_memset_async(void *to, int value, size_t size, int number, int count,
+                                           const Dependence *const *objects) {
+  return waitForDependObjects(count, objects) ? omp_target_memset(to, value, size, number)
+                                              : nullptr;
 }
 
 OCLRT_EXPORT int omp_target_associate_ptr(const void *host, const void *memory, size_t size,

@@ -4,6 +4,7 @@
 #include "oclrt/PlanRunner.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace aclang::oclrt::openmp {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 class TargetRegion {
 public:
   TargetRegion(Runtime &runtime, Device &device, const RegionRef &region)
-      : runtime(runtime), device(device), region(region), site(region.site()) {}
+      : runtime(runtime), device(device), region(region), site(region.site()), execution{region} {}
 
   void run(const MapArrays &arrays, size_t count) {
     MapList list(arrays, count);
@@ -23,9 +24,18 @@ public:
         ++parameter;
       }
     auto bases = device.data().enter(list.items, list.attachments, site);
-    for (size_t i = 0; i < count; ++i)
-      if ((arrays.flags[i] & KernelArgument) != 0)
-        addArgument(arrays[i], list.itemOfEntry[i] ? bases[*list.itemOfEntry[i]] : std::nullopt);
+    arguments.reserve(region.region().parameters.size());
+    const void *latestBase = nullptr;
+    for (size_t i = 0; i < count; ++i) {
+      std::optional<DevicePointer> mapped =
+          list.itemOfEntry[i] ? bases[*list.itemOfEntry[i]] : std::nullopt;
+      if ((arrays.flags[i] & KernelArgument) != 0) {
+        addArgument(arrays[i], mapped);
+        latestBase = arrays.bases[i];
+      } else if (mapped && !arguments.empty() && arrays.bases[i] == latestBase) {
+        checkFurtherSection(arrays[i], *mapped);
+      }
+    }
     while (arguments.size() < region.region().parameters.size())
       addGlobal();
     for (const MapEntry &capture : list.captures)
@@ -33,17 +43,15 @@ public:
 
     execute();
 
-    for (const PrivateCopy &copy : privateCopies)
-      device.memory().free(copy.allocation.address);
     // What matched nothing on entry holds no count, whatever other threads have mapped since.
-    std::vector<DataItem> held;
     for (size_t i = 0; i < list.items.size(); ++i)
-      if (bases[i])
-        held.push_back(list.items[i]);
-    device.data().exit(held, site);
+      list.items[i].isQuery = !bases[i];
+    device.data().exit(list.items, site);
   }
 
 private:
+  static constexpr int64_t largestHashedCopy = 4096;
+
   struct PrivateCopy {
     HostRange host;
     Allocation allocation;
@@ -64,8 +72,8 @@ private:
     auto member = reinterpret_cast<uintptr_t>(capture.base);
     DeviceAddress value = targetOf(capture);
     if (const PrivateCopy *closure = privateCopyOf(member))
-      device.backend().write(closure->allocation.buffer, closure->translate(member), &value,
-                             sizeof value);
+      device.backend().initialize(closure->allocation.buffer, closure->translate(member), &value,
+                                  sizeof value);
     else
       device.data().redirect(member, value);
   }
@@ -76,6 +84,8 @@ private:
       return translatePointer(target);
     if (std::optional<DevicePointer> mapped = device.data().find(target))
       return mapped->address;
+    if (device.data().sharesMemory())
+      return target;
     if (const PrivateCopy *copy = privateCopyOf(target))
       return copy->translate(target);
     if (capture.size != sizeof(void *) || device.memory().find(target))
@@ -83,7 +93,7 @@ private:
     // Clang sends every variable that is captured by reference, except a pointer.
     DeviceAddress pointer = translatePointer(*static_cast<const uintptr_t *>(capture.begin));
     DevicePointer copy = privateCopy({.begin = capture.begin, .size = capture.size});
-    device.backend().write(copy.allocation.buffer, copy.address, &pointer, sizeof pointer);
+    device.backend().initialize(copy.allocation.buffer, copy.address, &pointer, sizeof pointer);
     return copy.address;
   }
 
@@ -95,7 +105,7 @@ private:
   /// must read. This sends the struct too.
   void mapHolderOfPointers(const image::Parameter &parameter, uintptr_t base, MapList &list) {
     HostRange holder{base, parameter.holderBytes};
-    if (holder.size == 0 || base == 0)
+    if (holder.size == 0 || base == 0 || device.data().sharesMemory())
       return;
     std::vector<uintptr_t> pointers = device.data().waitingPointersIn(holder);
     for (const Attachment &attachment : list.attachments)
@@ -124,39 +134,77 @@ private:
 
   void addArgument(const MapEntry &entry, const std::optional<DevicePointer> &mapped) {
     const image::Parameter &parameter = nextParameter(true);
-    if (mapped)
-      return arguments.push_back(*mapped);
     if ((entry.flags & Private) != 0)
       return arguments.push_back(privateCopy(entry));
 
-    DevicePointer value{reinterpret_cast<uintptr_t>(entry.base)};
-    if (parameter.type.isPointer)
-      value.allocation = device.memory().find(value.address).value_or(Allocation{});
-    // The region may never follow it, so this cannot be an error.
-    if ((parameter.reads || parameter.writes) && value.address != 0 && value.allocation.size == 0 &&
-        (entry.flags & (Implicit | Literal)) != 0)
+    auto passed = reinterpret_cast<uintptr_t>(entry.base);
+    DevicePointer value = mapped.value_or(DevicePointer{passed});
+    if (!mapped && parameter.type.isPointer)
+      value.allocation = device.memory().find(passed).value_or(Allocation{});
+    arguments.push_back(value);
+    // The host leaves garbage above a narrow value.
+    if (!parameter.isFloating)
+      addToWorkload(value.address << (64 - 8 * parameter.type.bytes));
+    if (!(parameter.reads || parameter.writes) || passed == 0 || device.data().sharesMemory())
+      return;
+
+    // The region may never go there, so neither of these can be an error.
+    canRunUnnoticed &= value.allocation.size > 0;
+    if (value.allocation.size == 0 && (entry.flags & (Implicit | Literal)) != 0)
       runtime.warnOnce(site, concat("the region at line ", site.line, " uses '", parameter.name,
                                     "', but what it points to is not on the device; add map(",
                                     parameter.name, "[0:length])"));
-    arguments.push_back(value);
+    if (!mapped || (entry.flags & Implicit) == 0)
+      return;
+    if (std::optional<std::string> where = device.data().siteOfStrayPart(passed))
+      runtime.warnOnce(site, concat("the region at line ", site.line, " cannot reach the part of '",
+                                    parameter.name, "' that was mapped on its own at ", *where,
+                                    "; map all the parts in one construct"));
+  }
+
+  /// The kernel has one pointer for all the sections of an array.
+  void checkFurtherSection(const MapEntry &entry, const DevicePointer &base) const {
+    if (entry.size > 0 && (entry.flags & PointerAndObject) == 0 &&
+        base.address != arguments.back().address)
+      throw Error(concat("'", fieldOf(entry.name, 0), "' and another section of '",
+                         region.region().parameters[arguments.size() - 1].name,
+                         "' are apart on the device, so one region cannot use both; "
+                         "map them in one construct from the start"));
+  }
+
+  void addToWorkload(uint64_t value) {
+    constexpr uint64_t goldenRatio = 0x9e3779b97f4a7c15;
+    workload = (std::rotl(workload, 29) ^ value ^ (value >> 32)) * goldenRatio;
   }
 
   DevicePointer privateCopy(const MapEntry &entry) {
     Allocation copy = device.memory().allocate(std::max<int64_t>(entry.size, 1));
     privateCopies.push_back({{reinterpret_cast<uintptr_t>(entry.begin), copy.size}, copy});
+    execution.temporaries.push_back(copy.address);
     if ((entry.flags & To) != 0 && entry.size > 0) {
       runtime.profile().noteTransfer(site, fieldOf(entry.name, 0), entry.size, true);
-      device.backend().write(copy.buffer, copy.address, entry.begin, entry.size);
+      device.backend().initialize(copy.buffer, copy.address, entry.begin, entry.size);
+      if (entry.size <= largestHashedCopy)
+        addToWorkload(std::hash<std::string_view>()({static_cast<char *>(entry.begin), copy.size}));
+      else
+        canRunUnnoticed = false;
     }
     return {copy.address, copy};
   }
 
   void addGlobal() {
     const image::Parameter &parameter = nextParameter(false);
+    if (std::string_view(parameter.symbol).substr(0, parameter.symbol.find(' ')) == "__oclrt_heap")
+      return arguments.push_back(device.heap());
     auto address = reinterpret_cast<uintptr_t>(region.object->addressOf(parameter.symbol));
     if (!parameter.type.isPointer)
       return arguments.push_back({address});
     std::optional<DevicePointer> found = device.data().find(address);
+    // Only a section may be mapped, and not from the start.
+    if (!found)
+      found = device.data().sectionOf(address);
+    if (!found && address != 0 && region.object->image.needsSharedMemory)
+      found = {address};
     if (!found)
       throw Error(concat("'", parameter.name,
                          "' is not on the device; map it, or compile the file "
@@ -165,8 +213,13 @@ private:
   }
 
   void execute() {
+    addToWorkload(reinterpret_cast<uintptr_t>(&region.region()));
+    if (canRunUnnoticed && region.region().isQuiet && !device.data().sharesMemory() &&
+        !runtime.settings().alwaysWaits)
+      execution.workload = workload;
     try {
-      runPlan(runtime, device, region, arguments);
+      runPlan(runtime, device, execution, arguments);
+      device.backlog().end(std::move(execution));
     } catch (const CannotRun &failure) {
       std::string reason =
           concat("the region at line ", site.line, " cannot run on the device: ", failure.what());
@@ -174,6 +227,8 @@ private:
       if (!runOnStagedData(device, region, arguments))
         throw Error(reason + "; it follows device pointers, so the host cannot stand in");
       runtime.profile().noteFallback(site);
+      for (DeviceAddress temporary : execution.temporaries)
+        device.memory().free(temporary);
     }
   }
 
@@ -181,6 +236,9 @@ private:
   Device &device;
   const RegionRef &region;
   Site site;
+  Run execution;
+  uint64_t workload = 0;
+  bool canRunUnnoticed = true;
   std::vector<DevicePointer> arguments;
   std::vector<PrivateCopy> privateCopies;
 };

@@ -1,3 +1,4 @@
+#include "oclrt/Backlog.h"
 #include "oclrt/DataEnvironment.h"
 
 #include <gtest/gtest.h>
@@ -32,13 +33,25 @@ public:
     std::memcpy(to, std::bit_cast<void *>(from), size);
   }
   std::unique_ptr<LoadedProgram> load(std::string_view, image::Format) override { return nullptr; }
-  void launch(LoadedProgram &, const LaunchRequest &) override {}
+  void initialize(const Buffer &buffer, DeviceAddress to, const void *from,
+                  uint64_t size) override {
+    write(buffer, to, from, size);
+  }
+  Event launch(LoadedProgram &, const LaunchRequest &) override { return {}; }
+  void wait(Event) override { ++waits; }
+  bool hasEnded(Event) override { return false; }
+  double retire(Event) override { return kernelSeconds; }
+  void detach() override {}
+  void settle() override {}
+  NativeHandles nativeHandles() const override { return {}; }
   void finish() override {}
   uint32_t failureCode() override { return 0; }
 
   uint64_t limit = 8 << 20;
   uint64_t held = 0;
   int allocations = 0;
+  int waits = 0;
+  double kernelSeconds = 0;
 
 private:
   DeviceInfo description;
@@ -143,4 +156,31 @@ TEST_F(Data, KeptBuffersGiveWayWhenMemoryRunsOut) {
   memory.free(memory.allocate(3 << 20).address);
   EXPECT_EQ(memory.allocate(7 << 20).size, 7U << 20);
   EXPECT_THROW(memory.allocate(2 << 20), Error);
+}
+
+TEST_F(Data, OnlyAWorkloadThatWasBriefIsLeftRunning) {
+  auto object = std::make_shared<Object>();
+  object->image.regions.emplace_back();
+  // It stays registered for the exit of the process, so it must outlive the fixture.
+  static HeapBackend device;
+  static DeviceMemory deviceMemory(device);
+  static Profile totals;
+  static Backlog backlog(device, deviceMemory, totals);
+  auto waitsFor = [&](std::optional<uint64_t> workload) {
+    int before = device.waits;
+    backlog.end({.region = {object}, .workload = workload, .queued = {Event{}}});
+    return device.waits > before;
+  };
+  device.kernelSeconds = 1e-3;
+  EXPECT_TRUE(waitsFor(1) && waitsFor(1));
+  device.kernelSeconds = 1e-6;
+  EXPECT_TRUE(waitsFor(1));
+  EXPECT_FALSE(waitsFor(1));
+  EXPECT_TRUE(waitsFor(2));
+  EXPECT_TRUE(waitsFor(std::nullopt) && waitsFor(std::nullopt));
+
+  int left = 0;
+  while (left < 1000 && !waitsFor(1))
+    ++left;
+  EXPECT_LT(left, 100);
 }

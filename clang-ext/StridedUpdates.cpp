@@ -1,0 +1,60 @@
+#include "clang-ext/StridedUpdates.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+namespace aclang::frontend {
+namespace {
+
+/// Zero unless the value is Clang's description of a section.
+uint64_t dimensionsOf(const llvm::Value *value) {
+  const auto *slot = llvm::dyn_cast<llvm::AllocaInst>(value);
+  if (slot == nullptr || !slot->getAllocatedType()->isArrayTy())
+    return 0;
+  const auto *element =
+      llvm::dyn_cast<llvm::StructType>(slot->getAllocatedType()->getArrayElementType());
+  return element != nullptr && element->hasName() &&
+                 element->getName().starts_with("struct.descriptor_dim")
+             ? slot->getAllocatedType()->getArrayNumElements()
+             : 0;
+}
+
+/// What was in the place that this store overwrites.
+llvm::Value *overwrittenBy(llvm::StoreInst &store) {
+  auto *place = llvm::dyn_cast<llvm::GetElementPtrInst>(store.getPointerOperand());
+  if (place == nullptr)
+    return nullptr;
+  for (llvm::User *user : place->getPointerOperand()->users())
+    if (auto *same = llvm::dyn_cast<llvm::Instruction>(user);
+        same != nullptr && same != place && same->isIdenticalTo(place))
+      for (llvm::User *use : same->users())
+        if (auto *earlier = llvm::dyn_cast<llvm::StoreInst>(use);
+            earlier != nullptr && earlier->getPointerOperand() == same)
+          return earlier->getValueOperand();
+  return nullptr;
+}
+
+} // namespace
+
+void completeStridedUpdates(llvm::Module &module) {
+  if (module.getFunction("__tgt_target_data_update_mapper") == nullptr &&
+      module.getFunction("__tgt_target_data_update_nowait_mapper") == nullptr)
+    return;
+  for (llvm::Function &function : module)
+    for (llvm::Instruction &instruction : llvm::instructions(function)) {
+      auto *store = llvm::dyn_cast<llvm::StoreInst>(&instruction);
+      uint64_t dimensions = store != nullptr ? dimensionsOf(store->getValueOperand()) : 0;
+      llvm::Value *firstElement = dimensions > 0 ? overwrittenBy(*store) : nullptr;
+      if (firstElement == nullptr)
+        continue;
+      llvm::IRBuilder<> builder(store);
+      llvm::Type *pointer = builder.getPtrTy();
+      llvm::FunctionCallee describe = module.getOrInsertFunction(
+          "__oclrt_describe_section", pointer, pointer, pointer, builder.getInt64Ty());
+      store->setOperand(0, builder.CreateCall(describe, {firstElement, store->getValueOperand(),
+                                                         builder.getInt64(dimensions)}));
+    }
+}
+
+} // namespace aclang::frontend
