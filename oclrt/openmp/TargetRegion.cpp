@@ -23,6 +23,7 @@ public:
           mapHolderOfPointers(*parameter, list.items[*item].base, list);
         ++parameter;
       }
+    limitCloseToArguments(arrays, count, list);
     auto bases = device.data().enter(list.items, list.attachments, site);
     arguments.reserve(region.region().parameters.size());
     const void *latestBase = nullptr;
@@ -99,6 +100,17 @@ private:
 
   DeviceAddress translatePointer(uintptr_t pointer) {
     return device.data().follow(pointer).value_or(DevicePointer{pointer}).address;
+  }
+
+  /// Kernels would reach other data through the host's pointers, and not see a copy.
+  static void limitCloseToArguments(const MapArrays &arrays, size_t count, MapList &list) {
+    for (DataItem &item : list.items) {
+      bool isArgument = false;
+      for (size_t i = 0; i < count && item.close; ++i)
+        isArgument |= (arrays.flags[i] & KernelArgument) != 0 &&
+                      reinterpret_cast<uintptr_t>(arrays.bases[i]) == item.base;
+      item.close = isArgument;
+    }
   }
 
   /// `map(s->data[0:n])` maps the array but not the member that points to it, which the kernel
