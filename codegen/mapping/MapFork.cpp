@@ -1,5 +1,6 @@
 #include "codegen/mapping/IterationSpace.h"
 #include "codegen/mapping/Mapping.h"
+#include "codegen/mapping/ThreadLoops.h"
 #include "ir/Build.h"
 #include "ir/Loops.h"
 #include "ir/Reductions.h"
@@ -18,6 +19,9 @@ namespace {
 
 /// The size of a work-group whose thread count is computed on the device.
 constexpr int64_t threadsWhenUnknown = 256;
+
+/// Drivers for CPUs allow at least this many work-items in a group.
+constexpr int64_t threadsOnAnyCpu = 1024;
 
 struct Member {
   Expr number;
@@ -80,30 +84,33 @@ void dropRepeatedBarriers(Block &block) {
   });
 }
 
+/// Threads that take turns need no lock for what only their own team can reach. Whatever lies
+/// behind a pointer may be shared with other teams; a variable in a kernel never is.
+void dropLocksOnOwnData(Block &block) {
+  walk(block, [](Stmt &stmt) {
+    if (auto *loop = stmt.as<For>(); loop != nullptr && contains<Critical>(stmt))
+      loop->wantsVectors = false;
+  });
+  expandEach(block, [](Stmt stmt, Block &out) {
+    auto *critical = stmt.as<Critical>();
+    if (critical == nullptr || effectsOf(critical->body).touchesMemory)
+      return out.push_back(std::move(stmt));
+    append(out, std::move(critical->body));
+  });
+}
+
 class ForkMapper {
 public:
-  ForkMapper(const Location &location, const targets::Target &target)
-      : location(location), target(target) {}
+  ForkMapper(const Fork &fork, const Location &location, const targets::Target &target)
+      : location(location), target(target),
+        limit(fork.threadLimit ? maximum(fork.threadLimit, int64(1)) : nullptr) {}
 
-  Block run(Fork fork) {
-    Expr units = query(Op::ComputeUnits);
-    limit = fork.threadLimit ? maximum(fork.threadLimit, int64(1)) : nullptr;
-    while (!fork.body.empty() && fork.body.back().is<Barrier>())
-      fork.body.pop_back();
+  /// Teams are work-groups, and threads are their work-items.
+  Block asWorkItems(Fork fork) {
     if (fork.level == Level::Threads && target.mapping == targets::Mapping::Tasks &&
         !contains<Barrier>(fork.body))
       return launchThreadsAsGroups(std::move(fork));
-
-    Block kernel = {fork};
-    if (fork.level == Level::Teams) {
-      team = {query(Op::GroupId),
-              let(plan, "teams", countFor(fork, times(units, target.groupsPerUnit)))};
-      kernel = withSharedReductions(fork.reductions, std::move(fork.body));
-    }
-    forwardValues(kernel, [](const Decl &decl) { return isPlanExpr(decl.init); });
-    chooseGroupSize(kernel);
-    answerTeamQueries(kernel);
-    shareAmongTeams(kernel);
+    Block kernel = teamBody(std::move(fork), query(Op::GroupId));
     if (!isConstant(groupSize, 1))
       leaveSerialCodeToFirstThread(kernel);
     startThreads(kernel);
@@ -115,6 +122,54 @@ public:
     return std::move(plan);
   }
 
+  /// Each core takes whole teams, and loops over their threads.
+  std::optional<Block> asLoops(Fork fork) {
+    Var number = makeVariable("team", Type::int64());
+    Block body = teamBody(std::move(fork), use(number));
+    if (!loopOverEachFork(body, effectsOf(body)))
+      return std::nullopt;
+    answerQueries(body, {{Op::ThreadNumber, int64(0)}, {Op::ThreadCount, int64(1)}});
+    runOnOneThread(body);
+
+    Expr units = query(Op::ComputeUnits);
+    Expr tasks = let(plan, "tasks", minimum(team.count, times(units, tasksPerUnit)));
+    Var task = makeVariable("task", Type::int64());
+    Block share = staticShare(int64(0), team.count, {use(task), tasks}, nullptr,
+                              [&](const Expr &first, const Expr &last) {
+                                return Block{For{number, first, last, std::move(body)}};
+                              });
+    plan.emplace_back(Launch{
+        "teams", minimum(units, tasks), int64(1), "", {Tasks{task, tasks, std::move(share)}}});
+    return std::move(plan);
+  }
+
+  /// For one team whose threads should fill the device: each stretch between barriers is a launch.
+  std::optional<Block> asLaunches(Fork fork) {
+    Var number = makeVariable("thread", Type::int32());
+    groupSize = let(plan, "threads", threadsFor(fork, query(Op::ComputeUnits)));
+    Block body = threadBody(std::move(fork), {toInt64(use(number)), groupSize});
+    answerTeamQueries(body);
+    std::optional<Block> steps = loopOverThreads(body, {number, groupSize, groupSize, false}, {});
+    if (!steps)
+      return std::nullopt;
+    auto isThreadLoop = [&](const Stmt &stmt) {
+      return stmt.is<For>() && stmt.as<For>()->counter == number;
+    };
+    splitSerialCode(*steps, {isThreadLoop, [](Block serial) -> Block {
+                               return {Launch{"serial", int64(1), int64(1), "", std::move(serial)}};
+                             }});
+    expandEach(*steps, [&](Stmt stmt, Block &out) {
+      if (isThreadLoop(stmt)) {
+        Block kernel = std::move(stmt.as<For>()->body);
+        prepend(kernel, {Decl{number, cast(number->type, query(Op::GroupId))}});
+        stmt.node = Launch{"threads", groupSize, int64(1), "", std::move(kernel)};
+      }
+      out.push_back(std::move(stmt));
+    });
+    append(plan, std::move(*steps));
+    return std::move(plan);
+  }
+
 private:
   static Expr countFor(const Fork &fork, const Expr &otherwise) {
     Expr count = fork.count ? maximum(fork.count, int64(1)) : otherwise;
@@ -123,6 +178,49 @@ private:
 
   Expr threadsFor(const Fork &fork, const Expr &otherwise) const {
     return limit ? minimum(countFor(fork, limit), limit) : countFor(fork, otherwise);
+  }
+
+  /// The code of one team, with its forks still in it.
+  Block teamBody(Fork fork, const Expr &number) {
+    Block kernel = {fork};
+    if (fork.level == Level::Teams) {
+      Expr usual = times(query(Op::ComputeUnits), target.groupsPerUnit);
+      team = {number, let(plan, "teams", countFor(fork, usual))};
+      kernel = withSharedReductions(fork.reductions, std::move(fork.body));
+    }
+    forwardValues(kernel, [](const Decl &decl) { return isPlanExpr(decl.init); });
+    chooseGroupSize(kernel);
+    answerTeamQueries(kernel);
+    shareAmongTeams(kernel);
+    return kernel;
+  }
+
+  bool loopOverEachFork(Block &block, const Effects &ofTeam) const {
+    Block out;
+    bool succeeds = true;
+    for (Stmt &stmt : block) {
+      auto *fork = stmt.as<Fork>();
+      if (fork == nullptr) {
+        forEachBlock(stmt, [&](Block &inner) { succeeds &= loopOverEachFork(inner, ofTeam); });
+        out.push_back(std::move(stmt));
+        continue;
+      }
+      Threads threads{makeVariable("thread", Type::int32()), groupSize, groupSize};
+      if (!allThreadsActive)
+        threads.count =
+            let(out, "threads", minimum(threadsFor(*fork, int64(target.groupSize)), groupSize));
+      bool isAlone = isConstant(threads.count, 1);
+      Block body = threadBody(std::move(*fork),
+                              {isAlone ? int64(0) : toInt64(use(threads.number)), threads.count});
+      std::optional<Block> loops =
+          isAlone ? body : loopOverThreads(std::move(body), threads, ofTeam.addressTaken);
+      if (!loops)
+        return false;
+      dropLocksOnOwnData(*loops);
+      append(out, std::move(*loops));
+    }
+    block = std::move(out);
+    return succeeds;
   }
 
   /// One work-group runs on one core, so threads that never meet are better off apart.
@@ -158,7 +256,11 @@ private:
       allThreadsActive &= isKnown && (!largest || same(largest, wanted));
       largest = largest ? maximum(largest, wanted) : wanted;
     });
-    groupSize = let(plan, "group_size", largest ? grantedThreads(largest) : int64(1));
+    bool isGranted =
+        !largest || (target.mapping == targets::Mapping::Tasks &&
+                     constantOf(largest).value_or(threadsOnAnyCpu + 1) <= threadsOnAnyCpu);
+    largest = largest ? largest : int64(1);
+    groupSize = let(plan, "group_size", isGranted ? largest : grantedThreads(largest));
   }
 
   void answerTeamQueries(Block &kernel) const {
@@ -300,8 +402,20 @@ private:
 
 } // namespace
 
-Block mapFork(const Fork &fork, const Location &location, const targets::Target &target) {
-  return ForkMapper(location, target).run(fork);
+Block mapFork(Fork fork, const Location &location, const targets::Target &target) {
+  while (!fork.body.empty() && fork.body.back().is<Barrier>())
+    fork.body.pop_back();
+  ForkMapper mapper(fork, location, target);
+  std::optional<Block> plan;
+  if (target.mapping == targets::Mapping::Tasks &&
+      (fork.level == Level::Teams || contains<Barrier>(fork.body))) {
+    // A team of a given size that shares no loop is in the style of CUDA, with little work between
+    // its barriers.
+    bool fillsDevice = fork.level == Level::Threads &&
+                       (contains<Workshare>(fork.body) || (!fork.count && !fork.threadLimit));
+    plan = fillsDevice ? mapper.asLaunches(fork) : mapper.asLoops(fork);
+  }
+  return plan ? *plan : ForkMapper(fork, location, target).asWorkItems(fork);
 }
 
 } // namespace aclang::codegen

@@ -14,9 +14,6 @@ using namespace ir;
 
 namespace {
 
-/// Enough to even out iterations of unequal cost.
-constexpr int64_t tasksPerUnit = 16;
-
 /// A multiple of every vector length, so that only the last task has a ragged end.
 constexpr int64_t laneStep = 16;
 

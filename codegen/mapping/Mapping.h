@@ -7,12 +7,15 @@
 /// Each function returns plan code with launches in it.
 namespace aclang::codegen {
 
+/// Enough to even out tasks of unequal cost.
+constexpr int64_t tasksPerUnit = 16;
+
 /// Spreads a loop whose teams and threads cannot be observed over the whole device.
 ir::Block mapLoop(const ir::Workshare &workshare, const targets::Target &target);
 
-/// Runs teams as work-groups and threads as work-items, in the numbers that were asked for.
-ir::Block mapFork(const ir::Fork &fork, const ir::Location &location,
-                  const targets::Target &target);
+/// Runs teams and threads in the numbers that were asked for: as work-groups and work-items, or on
+/// a CPU as loops where it can.
+ir::Block mapFork(ir::Fork fork, const ir::Location &location, const targets::Target &target);
 
 /// Finds room in device memory for what cannot stay on a work-item's stack: arrays of run-time
 /// length, large variables, and those that one pointer may reach along with mapped data.

@@ -65,7 +65,7 @@ void joinDeclarations(Block &block) {
   block = std::move(kept);
 }
 
-bool removeUnreadVariables(Block &body) {
+bool removeSomeUnreadVariables(Block &body) {
   VarSet needed;
   VarSet locals;
   walk(body, [&](Stmt &stmt) {
@@ -108,7 +108,8 @@ public:
 
   void run(Block &block) {
     // A jump could reach a use without passing the declaration again.
-    bool jumpsWithin = jumpsAnywhere && std::ranges::any_of(block, [](Stmt &stmt) { return stmt.is<Label>(); });
+    bool jumpsWithin =
+        jumpsAnywhere && std::ranges::any_of(block, [](Stmt &stmt) { return stmt.is<Label>(); });
     Block kept;
     for (Stmt &stmt : block) {
       // Private declarations come first: the rest of their statement may use them.
@@ -142,6 +143,11 @@ private:
 
 } // namespace
 
+void removeUnreadVariables(Block &body) {
+  while (removeSomeUnreadVariables(body)) {
+  }
+}
+
 void forwardValues(Block &body, const std::function<bool(const Decl &)> &isWorthIt) {
   Forwarder(body, isWorthIt).run(body);
 }
@@ -152,8 +158,7 @@ void simplify(Block &body) {
     simplifyBranches(body);
     joinDeclarations(body);
     forwardValues(body, [](const Decl &decl) { return isTrivial(decl.init); });
-    while (removeUnreadVariables(body)) {
-    }
+    removeUnreadVariables(body);
   }
 }
 

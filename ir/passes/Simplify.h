@@ -10,6 +10,9 @@ namespace aclang::ir {
 /// copies, constants and addresses, and drops what is unused or unreachable.
 void simplify(Block &body);
 
+/// Drops the variables that `body` declares and only ever sets.
+void removeUnreadVariables(Block &body);
+
 /// Replaces a variable that is set once by its value, where `isWorthIt` says so and no variable
 /// in the value changes in `body`. `isWorthIt` must refuse values whose memory may change.
 ///

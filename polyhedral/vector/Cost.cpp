@@ -12,6 +12,13 @@ namespace {
 
 constexpr double unknownTrips = 32;
 
+/// How often a test that all lanes are active fails. Most masks only cut off the edges of a range.
+constexpr double mixedLanes = 0.15;
+
+bool asksLanes(const Expr &condition, std::string_view question) {
+  return condition->is(Op::Cast) && condition->operands[0]->name == question;
+}
+
 double operationCost(const Expr &expr) {
   const std::vector<Expr> &in = expr->operands;
   const Type &type = expr->type.lane();
@@ -43,6 +50,9 @@ double operationCost(const Expr &expr) {
 
 /// The arithmetic of a subscript mostly disappears into addressing modes and induction variables.
 double costOf(const Expr &expr, int64_t vectorBytes, bool isAddress) {
+  const std::vector<Expr> &in = expr->operands;
+  if (expr->is(Op::Select) && asksLanes(in[0], "all"))
+    return 1 + costOf(in[1], vectorBytes, false) + mixedLanes * costOf(in[2], vectorBytes, false);
   double operands = 0;
   for (const Expr &operand : expr->operands)
     operands += costOf(operand, vectorBytes, isAddress || expr->isPlace());
@@ -80,7 +90,7 @@ double repetitions(const Stmt &stmt) {
   }
   // Some lane takes a branch much more often than any one does.
   if (const auto *branch = stmt.as<If>())
-    return anyOf(branch->condition, [](const Expr &e) { return e->name == "any"; }) ? 1 : 0.6;
+    return asksLanes(branch->condition, "any") ? 1 : 0.6;
   return stmt.is<While>() ? unknownTrips : 1;
 }
 
@@ -88,6 +98,10 @@ double costOf(const Block &block, int64_t vectorBytes) {
   double cost = 0;
   for (const Stmt &stmt : block) {
     cost += ownCost(stmt, vectorBytes);
+    if (const auto *branch = stmt.as<If>(); branch != nullptr && asksLanes(branch->condition, "all")) {
+      cost += costOf(branch->then, vectorBytes) + mixedLanes * costOf(branch->otherwise, vectorBytes);
+      continue;
+    }
     forEachBlock(stmt,
                  [&](const Block &inner) { cost += repetitions(stmt) * costOf(inner, vectorBytes); });
   }
