@@ -2,6 +2,7 @@
 
 #include "ir/Build.h"
 #include "ir/Walk.h"
+#include "polyhedral/vector/Lanes.h"
 
 #include <algorithm>
 
@@ -15,10 +16,6 @@ constexpr double unknownTrips = 32;
 /// How often a test that all lanes are active fails. Most masks only cut off the edges of a range.
 constexpr double mixedLanes = 0.15;
 
-bool asksLanes(const Expr &condition, std::string_view question) {
-  return condition->is(Op::Cast) && condition->operands[0]->name == question;
-}
-
 double operationCost(const Expr &expr) {
   const std::vector<Expr> &in = expr->operands;
   const Type &type = expr->type.lane();
@@ -31,9 +28,8 @@ double operationCost(const Expr &expr) {
     return isByConstant ? 4 : 10 * lanesEach;
   }
   if (expr->is(Op::Math)) {
-    static const std::set<std::string_view> simple = {"fabs",  "fmin", "fmax",  "fma",     "floor",
-                                                      "ceil",  "rint", "trunc", "copysign", "any",
-                                                      "all"};
+    static const std::set<std::string_view> simple = {"fabs", "fmin", "fmax",  "fma",     "floor",
+                                                      "ceil", "rint", "trunc", "copysign"};
     if (simple.contains(expr->name))
       return 1;
     return expr->name == "sqrt" ? 6 : (isVector ? 60 : 30);
@@ -51,8 +47,10 @@ double operationCost(const Expr &expr) {
 /// The arithmetic of a subscript mostly disappears into addressing modes and induction variables.
 double costOf(const Expr &expr, int64_t vectorBytes, bool isAddress) {
   const std::vector<Expr> &in = expr->operands;
-  if (expr->is(Op::Select) && asksLanes(in[0], "all"))
+  if (expr->is(Op::Select) && testsLanes(in[0], Op::Eq))
     return 1 + costOf(in[1], vectorBytes, false) + mixedLanes * costOf(in[2], vectorBytes, false);
+  if (testsLanes(expr, Op::Eq) || testsLanes(expr, Op::Ne))
+    return 2;
   double operands = 0;
   for (const Expr &operand : expr->operands)
     operands += costOf(operand, vectorBytes, isAddress || expr->isPlace());
@@ -90,7 +88,7 @@ double repetitions(const Stmt &stmt) {
   }
   // Some lane takes a branch much more often than any one does.
   if (const auto *branch = stmt.as<If>())
-    return asksLanes(branch->condition, "any") ? 1 : 0.6;
+    return testsLanes(branch->condition, Op::Ne) ? 1 : 0.6;
   return stmt.is<While>() ? unknownTrips : 1;
 }
 
@@ -98,12 +96,14 @@ double costOf(const Block &block, int64_t vectorBytes) {
   double cost = 0;
   for (const Stmt &stmt : block) {
     cost += ownCost(stmt, vectorBytes);
-    if (const auto *branch = stmt.as<If>(); branch != nullptr && asksLanes(branch->condition, "all")) {
-      cost += costOf(branch->then, vectorBytes) + mixedLanes * costOf(branch->otherwise, vectorBytes);
+    if (const auto *branch = stmt.as<If>();
+        branch != nullptr && testsLanes(branch->condition, Op::Eq)) {
+      cost +=
+          costOf(branch->then, vectorBytes) + mixedLanes * costOf(branch->otherwise, vectorBytes);
       continue;
     }
-    forEachBlock(stmt,
-                 [&](const Block &inner) { cost += repetitions(stmt) * costOf(inner, vectorBytes); });
+    forEachBlock(
+        stmt, [&](const Block &inner) { cost += repetitions(stmt) * costOf(inner, vectorBytes); });
   }
   return cost;
 }

@@ -20,8 +20,14 @@ Expr laneOf(const Expr &vector, unsigned number) {
   return value->type.isBool() ? ne(value, boolean(false)) : value;
 }
 
-Expr everyLane(const Expr &mask) {
-  return cast(Type::boolean(), math("all", Type::int32(), {mask}));
+/// An integer with a byte for each lane. OpenCL's `any` and `all` branch on each lane in PoCL.
+Expr packLanes(const Expr &mask, Op fold) {
+  unsigned count = mask->type.length();
+  Expr bytes = cast(Type::vector(Type::byte(), count), mask);
+  if (count <= 8)
+    return bitcast(Type::integer(8 * count, false), bytes);
+  Expr halves = bitcast(Type::vector(Type::uint64(), 2), bytes);
+  return binary(fold, lane(halves, 0), lane(halves, 1));
 }
 
 bool mayTrap(const Expr &expr) {
@@ -46,9 +52,39 @@ Expr onVectors(const Expr &expr, std::vector<Expr> operands) {
   return std::make_shared<const ExprNode>(std::move(node));
 }
 
+bool takesAngle(const Expr &expr) {
+  return expr->is(Op::Math) && expr->type == Type::floating(32) &&
+         (expr->name == "sin" || expr->name == "cos" || expr->name == "tan");
+}
+
+/// PoCL gets the small angles of a vector of floats wrong if it also holds a huge one.
+Expr keepAnglesApart(const Expr &function, Expr angles, Block &out) {
+  constexpr int64_t huge = 1 << 22;
+  angles = let(out, "angles", angles);
+  const Type &type = angles->type;
+  Expr isSmall = let(out, "is_small", lt(math("fabs", type, {angles}), number(type, huge)));
+  Expr small =
+      let(out, "of_small", onVectors(function, {select(isSmall, angles, number(type, 0))}));
+  return select(everyLane(isSmall), small, select(isSmall, small, onVectors(function, {angles})));
+}
+
 } // namespace
 
-Expr anyLane(const Expr &mask) { return cast(Type::boolean(), math("any", Type::int32(), {mask})); }
+Expr anyLane(const Expr &mask) {
+  Expr packed = packLanes(mask, Op::BitOr);
+  return ne(packed, integer(packed->type, 0));
+}
+
+Expr everyLane(const Expr &mask) {
+  Expr packed = packLanes(mask, Op::BitAnd);
+  return eq(packed, integer(packed->type, 0x0101010101010101));
+}
+
+bool testsLanes(const Expr &expr, Op comparison) {
+  return expr->is(comparison) && expr->type.isBool() && anyOf(expr, [](const Expr &node) {
+           return node->is(Op::Bitcast) && node->operands[0]->type.isVector();
+         });
+}
 
 bool Lanes::varies(const Expr &expr) const {
   return anyOf(expr, [&](const Expr &node) {
@@ -160,6 +196,8 @@ Expr Lanes::widen(const Expr &expr, const Mask &mask, Block &out) const {
   std::vector<Expr> operands = expr->operands;
   for (Expr &operand : operands)
     operand = widen(operand, mask, out);
+  if (takesAngle(expr))
+    return keepAnglesApart(expr, operands[0], out);
   if (mask.lanes && mayTrap(expr))
     operands[1] = select(mask.lanes, operands[1], number(operands[1]->type, 1));
   return onVectors(expr, std::move(operands));

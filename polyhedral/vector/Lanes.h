@@ -17,6 +17,9 @@ struct Mask {
 };
 
 ir::Expr anyLane(const ir::Expr &mask);
+ir::Expr everyLane(const ir::Expr &mask);
+/// Whether the expression is one of those two: `comparison` is Ne for the first, Eq for the second.
+bool testsLanes(const ir::Expr &expr, ir::Op comparison);
 
 /// Turns the expressions of one iteration into those of several consecutive iterations. Nothing is
 /// accessed for a lane that is masked off, unless it is known to exist.

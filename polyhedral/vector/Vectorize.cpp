@@ -168,8 +168,9 @@ private:
     unsigned lanes = chooseLanes(strips, options.vectorBytes);
     Block before;
     Block after;
-    std::optional<Strip> strip = options.useVectorTypes ? vectorStrip(strips, lanes, before, after)
-                                                        : scalarStrip(strips, lanes);
+    std::optional<Strip> strip = options.useVectorTypes
+                                     ? vectorStrip(strips, lanes, before, after)
+                                     : Strip{{oneLaneAtATime(strips.body, strips.counter, lanes)}};
     if (!strip || trips < lanes)
       return std::nullopt;
 
@@ -179,8 +180,8 @@ private:
                   trips / lanes;
     Block &out = result.code;
     Expr end = toInt64(loop.end);
-    Expr whole = cast(
-        type, sub(end, rem(maximum(sub(end, toInt64(loop.begin)), int64(0)), int64(lanes))));
+    Expr whole =
+        cast(type, sub(end, rem(maximum(sub(end, toInt64(loop.begin)), int64(0)), int64(lanes))));
     Expr split = let(out, loop.counter->name + "_split", select(applies, whole, loop.begin));
     append(out, std::move(before));
     if (isConstant(sub(split, loop.begin), lanes)) {
@@ -196,15 +197,6 @@ private:
     if (!same(split, loop.end))
       out.emplace_back(std::move(loop));
     return result;
-  }
-
-  static Strip scalarStrip(const For &strips, unsigned lanes) {
-    Expr first = use(strips.counter);
-    return {{forRange("lane", int64(0), int64(lanes), [&](const Expr &lane) {
-      Block body = strips.body;
-      substitute(body, {{strips.counter, add(first, cast(first->type, lane))}});
-      return body;
-    })}};
   }
 
   static std::optional<Strip> vectorStrip(const For &strips, unsigned lanes, Block &before,

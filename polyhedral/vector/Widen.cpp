@@ -126,7 +126,7 @@ private:
     if (lanes.vectors.contains(owner)) {
       Expr target = lanes.vectorPlace(assign.target);
       Expr value = lanes.widen(assign.value, context.mask, out);
-      bool keepsOthers = context.depth > depths[owner];
+      bool keepsOthers = context.mask.lanes && context.depth > depths[owner];
       out.emplace_back(
           Assign{target, keepsOthers ? select(context.mask.lanes, value, target) : value});
     } else if (effects.declared.contains(owner)) {
@@ -166,15 +166,15 @@ private:
   void widenDivergentLoop(const Expr &condition, Block iteration, const Block &step,
                           const Context &context, Block &out) {
     hasDivergentLoop = true;
-    Expr running = let(out, "running",
-                       context.mask.lanes ? context.mask.lanes
-                                          : broadcast(boolean(true), lanes.width));
+    Expr running =
+        let(out, "running",
+            context.mask.lanes ? context.mask.lanes : broadcast(boolean(true), lanes.width));
     Context inside = {{running}, context.depth + 1};
     Block code;
     auto keepIf = [&](const Expr &holds) {
       Expr stays = lanes.widen(holds, inside.mask, code);
-      append(code, {Assign{running, both(running, stays)},
-                    If{negation(anyLane(running)), {Break{}}}});
+      append(code,
+             {Assign{running, both(running, stays)}, If{negation(anyLane(running)), {Break{}}}});
     };
     Expr leaves;
     if (!iteration.empty() && isExit(iteration.back())) {
@@ -189,8 +189,32 @@ private:
     out.emplace_back(While{boolean(true), std::move(code)});
   }
 
+  /// Whether the branch goes by the counter alone, so that nearly all strips take it as one, and
+  /// whether the other strips can run it as scalar code.
+  bool cutsOffEdges(const Stmt &stmt) const {
+    const Expr &condition = stmt.as<If>()->condition;
+    return !readsMemory(condition) && !anyOf(condition, [&](const Expr &node) {
+      return node->is(Op::Rem) || node->is(Op::BitAnd) || lanes.vectors.contains(node->variable);
+    }) && std::ranges::none_of(effectsOf(stmt).free(), [&](const Var &variable) {
+      return lanes.vectors.contains(variable) && effects.declared.contains(variable);
+    });
+  }
+
+  void widenEdgeTest(const Stmt &stmt, const Context &context, Block &out) {
+    const If &branch = *stmt.as<If>();
+    Expr holds = let(out, "holds", lanes.widen(branch.condition, {}, out));
+    auto arm = [&](const Block &block) { return widen(block, {{}, context.depth + 1}); };
+    out.emplace_back(If{everyLane(holds),
+                        arm(branch.then),
+                        {If{anyLane(holds),
+                            {oneLaneAtATime({stmt}, lanes.counter, lanes.width)},
+                            arm(branch.otherwise)}}});
+  }
+
   void widenDivergent(const Stmt &stmt, const Context &context, Block &out) {
-    if (const auto *branch = stmt.as<If>()) {
+    if (stmt.is<If>() && !context.mask.lanes && cutsOffEdges(stmt)) {
+      widenEdgeTest(stmt, context, out);
+    } else if (const auto *branch = stmt.as<If>()) {
       Expr holds = let(out, "holds", lanes.widen(branch->condition, context.mask, out));
       widenArm(branch->then, holds, context, out);
       widenArm(branch->otherwise, negation(holds), context, out);
@@ -233,14 +257,13 @@ private:
   Block widen(const Block &block, const Context &context) {
     size_t inherited = lanes.accessed.size();
     if (!context.mask.lanes)
-      std::ranges::copy_if(accessesOnEveryPath(block), std::back_inserter(lanes.accessed),
-                           [&](const Expr &place) {
-                             return !readsMemory(addressOf(place)) &&
-                                    !anyOf(addressOf(place), [&](const Expr &node) {
-                                      return effects.written.contains(node->variable) &&
-                                             node->type.isScalar();
-                                    });
-                           });
+      std::ranges::copy_if(
+          accessesOnEveryPath(block), std::back_inserter(lanes.accessed), [&](const Expr &place) {
+            return !readsMemory(addressOf(place)) &&
+                   !anyOf(addressOf(place), [&](const Expr &node) {
+                     return effects.written.contains(node->variable) && node->type.isScalar();
+                   });
+          });
     Block out;
     for (const Stmt &stmt : block) {
       if (const auto *decl = stmt.as<Decl>())
@@ -265,6 +288,14 @@ private:
 };
 
 } // namespace
+
+Stmt oneLaneAtATime(const Block &body, const Var &counter, unsigned lanes) {
+  return forRange("lane", int64(0), int64(lanes), [&](const Expr &lane) {
+    Block code = cloneWithFreshVariables(body);
+    substitute(code, {{counter, add(use(counter), cast(counter->type, lane))}});
+    return code;
+  });
+}
 
 std::optional<Strip> widen(const Block &body, const Var &counter, unsigned lanes,
                            const std::map<Var, Var> &outer) {

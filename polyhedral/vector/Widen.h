@@ -12,6 +12,9 @@ struct Strip {
   bool hasDivergentLoop = false;
 };
 
+/// A scalar loop over `lanes` iterations, starting at `counter`.
+ir::Stmt oneLaneAtATime(const ir::Block &body, const ir::Var &counter, unsigned lanes);
+
 /// Code that does the work of `lanes` independent iterations at once, starting at `counter`.
 /// Branches and inner loops that differ between lanes run under masks, and what has no vector form
 /// is done lane by lane. The body's jumps must be as structureJumps leaves them.
