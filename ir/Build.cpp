@@ -245,6 +245,9 @@ Expr select(const Expr &condition, const Expr &ifTrue, const Expr &ifFalse) {
 }
 
 Expr math(std::string name, const Type &type, std::vector<Expr> arguments) {
+  // The product is the correctly rounded square.
+  if (name == "pow" && arguments[1]->is(Op::Float) && arguments[1]->real == 2)
+    return mul(arguments[0], arguments[0]);
   return make(
       {.op = Op::Math, .type = type, .operands = std::move(arguments), .name = std::move(name)});
 }
@@ -291,6 +294,8 @@ Expr rebuild(const Expr &expr, std::vector<Expr> operands) {
   case Op::Not:
   case Op::BitNot:
     return unary(expr->op, operands[0]);
+  case Op::Math:
+    return math(expr->name, expr->type, std::move(operands));
   case Op::Select:
     return select(operands[0], operands[1], operands[2]);
   default:
