@@ -62,8 +62,10 @@ private:
                                     ? "the loop is vectorized, but not tiled: "
                                     : "the loop runs in parallel, but is not tiled or vectorized: ",
                                 tuning.obstacle));
+    if (inLanes && ir::isConstant(staysScalar, 0))
+      return std::move(*inLanes);
     if (inLanes)
-      return {ir::If{staysScalar, std::move(general), std::move(*inLanes)}};
+      return {ir::Guard{{}, ir::negation(staysScalar), std::move(*inLanes), std::move(general)}};
     return withTuning(std::move(tuning), std::move(general), stmt.location);
   }
 

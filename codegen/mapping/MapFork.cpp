@@ -125,6 +125,7 @@ public:
   /// Each core takes whole teams, and loops over their threads.
   std::optional<Block> asLoops(Fork fork) {
     Var number = makeVariable("team", Type::int64());
+    dropUnobservedThreads(fork.body);
     Block body = teamBody(std::move(fork), use(number));
     if (!loopOverEachFork(body, effectsOf(body)))
       return std::nullopt;
@@ -177,6 +178,8 @@ private:
   }
 
   Expr threadsFor(const Fork &fork, const Expr &otherwise) const {
+    if (isConstant(fork.count, 1))
+      return fork.count;
     return limit ? minimum(countFor(fork, limit), limit) : countFor(fork, otherwise);
   }
 
@@ -206,7 +209,9 @@ private:
         continue;
       }
       Threads threads{makeVariable("thread", Type::int32()), groupSize, groupSize};
-      if (!allThreadsActive)
+      if (isConstant(fork->count, 1))
+        threads.count = fork->count;
+      else if (!allThreadsActive)
         threads.count =
             let(out, "threads", minimum(threadsFor(*fork, int64(target.groupSize)), groupSize));
       bool isAlone = isConstant(threads.count, 1);

@@ -281,6 +281,23 @@ void runOnOneThread(Block &block) {
   });
 }
 
+void dropUnobservedThreads(Block &block) {
+  walk(block, [](Stmt &stmt) {
+    auto *fork = stmt.as<Fork>();
+    if (fork == nullptr || fork->level != Level::Threads)
+      return;
+    bool asks = false;
+    walkExprs(stmt, [&](const Expr &expr) {
+      asks |= expr->is(Op::ThreadNumber) || expr->is(Op::ThreadCount);
+    });
+    Fork copy = *fork;
+    copy.count = copy.count ? copy.count : copy.threadLimit;
+    moveOwnershipToLoops(copy);
+    if (!asks && !howObserved(copy, false))
+      fork->count = int64(1);
+  });
+}
+
 void flattenForks(Block &body, Diagnostics &diagnostics) { Flattener(diagnostics).run(body, {}); }
 
 } // namespace aclang::ir

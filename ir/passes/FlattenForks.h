@@ -11,6 +11,9 @@ namespace aclang::ir {
 ///   teams { parallel { for A; barrier; for B } }   =>   for A; for B
 void flattenForks(Block &body, Diagnostics &diagnostics);
 
+/// Gives one thread to each fork of threads whose number the program cannot observe.
+void dropUnobservedThreads(Block &block);
+
 /// The same code as the only thread of its team would run it.
 void runOnOneThread(Block &block);
 

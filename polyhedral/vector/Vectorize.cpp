@@ -65,6 +65,16 @@ bool driverWouldVectorize(const For &loop) {
          !hasGathers(loop) && repetitions(loop) > mostLanes;
 }
 
+/// The same loop, in a form whose trips a driver's compiler cannot count. It would otherwise
+/// vectorize and unroll the few iterations that are left over, which nearly doubles build times.
+Block withTripsHidden(For loop) {
+  Expr counter = use(loop.counter);
+  return {Decl{loop.counter, loop.begin},
+          While{lt(counter, loop.end),
+                std::move(loop.body),
+                {Assign{counter, minimum(plus(counter, 1), loop.end)}}}};
+}
+
 /// Code, with what is expected of it.
 struct Version {
   Block code;
@@ -160,6 +170,10 @@ private:
     std::erase_if(loop.accumulators,
                   [&](const Accumulator &a) { return !written.contains(a.variable->variable); });
     const Type &type = loop.counter->type;
+    // The remainder's counter is declared outside it, where another loop may have the same one.
+    Var own = makeVariable(loop.counter->name, type);
+    substitute(loop.body, {{loop.counter, use(own)}});
+    loop.counter = own;
     For strips{makeVariable(loop.counter->name, type), loop.begin, loop.end,
                cloneWithFreshVariables(loop.body)};
     substitute(strips.body, {{loop.counter, use(strips.counter)}});
@@ -192,10 +206,13 @@ private:
     }
     append(out, std::move(after));
     loop.begin = split;
-    if (split->is(Op::Int))
+    if (split->is(Op::Int) && loop.end->is(Op::Int)) {
       result.cost += costOf({loop}, options.vectorBytes);
-    if (!same(split, loop.end))
-      out.emplace_back(std::move(loop));
+      if (!same(split, loop.end))
+        out.emplace_back(std::move(loop));
+    } else {
+      append(out, withTripsHidden(std::move(loop)));
+    }
     return result;
   }
 

@@ -4,6 +4,7 @@
 #include "check.h"
 
 #include <omp.h>
+#include <string.h>
 
 enum { N = 1003, Teams = 3, Threads = 37 };
 static int in[N], out[N], owner[N], sums[Teams];
@@ -81,6 +82,29 @@ static void barrierNotReached(int never) {
     EXPECT(out[t] == (t % 2 == 1 ? t : -1));
 }
 
+// Nothing can tell how many threads a team has, so their loops keep their order and get lanes.
+static void blocks(void) {
+  // CHECK: :[[@LINE+1]]:{{.*}} vectorized along 'i'
+#pragma omp target teams num_teams(Teams) thread_limit(Threads)
+  {
+    int first = omp_get_team_num() * 300, block[300], sum = 0;
+#pragma omp parallel for
+    for (int i = 0; i < 300; i++)
+      block[i] = in[first + i];
+#pragma omp parallel for reduction(+ : sum)
+    for (int i = 0; i < 300; i++)
+      sum += block[i];
+    sums[omp_get_team_num()] = sum;
+#pragma omp distribute parallel for
+    for (int i = 0; i < N; i++)
+      out[i] += 1;
+  }
+  for (int i = 0; i < 300 * Teams; i++)
+    sums[i / 300] -= in[i];
+  for (int i = 0; i < N; i++)
+    EXPECT(sums[i % Teams] == 0 && out[i] == 1);
+}
+
 // With no teams, each stretch between barriers is a launch of its own.
 static void oneTeam(void) {
   int steps = 0, threads = 0, total = 0;
@@ -111,5 +135,7 @@ int main(int argc, char **argv) {
   gridStride(50, 64);
   treeSum();
   barrierNotReached(argc > 1);
+  memset(out, 0, sizeof out);
+  blocks();
   oneTeam();
 }
