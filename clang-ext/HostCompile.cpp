@@ -3,6 +3,7 @@
 #include "clang-ext/HostModule.h"
 #include "clang-ext/LambdaParents.h"
 #include "clang-ext/OpenMPPragmas.h"
+#include "clang-ext/StridedUpdates.h"
 #include "ir/Walk.h"
 
 #include <clang/AST/Decl.h>
@@ -101,6 +102,7 @@ bool addDeviceCode(clang::CompilerInstance &compiler, clang::CodeGenerator &gene
                    llvm::Module &module, const OffloadHooks &hooks) {
   if (!usesRuntime(module) && !hasExports(compiler.getASTContext(), generator, module))
     return true;
+  completeStridedUpdates(module);
   std::vector<HostRegion> regions = findHostRegions(module);
   std::vector<WantedRegion> wanted;
   for (const HostRegion &region : regions) {
@@ -172,6 +174,7 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
   auto action = std::make_unique<PreparedAction>(
       std::move(codeGen), [&](clang::ASTContext &context, clang::CodeGenerator &generator) {
         deviceOnly = emitDeviceOnlyVariables(context, generator);
+        markStridedUpdates(context);
         lambdaParents.lend(context);
       });
   whenModuleIsReady(compiler, [&](llvm::Module &module) {

@@ -1,11 +1,45 @@
 #include "clang-ext/StridedUpdates.h"
 
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
+#include <clang/AST/StmtOpenMP.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 namespace aclang::frontend {
 namespace {
+
+using Component = clang::OMPClauseMappableExprCommon::MappableComponent;
+
+bool mayHaveGaps(llvm::ArrayRef<Component> components) {
+  int sections = 0;
+  for (const Component &component : components)
+    if (const auto *section =
+            llvm::dyn_cast<clang::ArraySectionExpr>(component.getAssociatedExpression());
+        section != nullptr && (++sections > 1 || section->getStride() != nullptr))
+      return true;
+  return false;
+}
+
+struct Marker : clang::DynamicRecursiveASTVisitor {
+  Marker() { ShouldVisitTemplateInstantiations = true; }
+
+  bool VisitOMPTargetUpdateDirective(clang::OMPTargetUpdateDirective *directive) override {
+    mark<clang::OMPToClause>(*directive);
+    mark<clang::OMPFromClause>(*directive);
+    return true;
+  }
+
+  template <class Clause> static void mark(const clang::OMPExecutableDirective &directive) {
+    for (const Clause *clause : directive.getClausesOfKind<Clause>())
+      for (const auto &[variable, components, mapper] : clause->component_lists())
+        if (mayHaveGaps(components))
+          for (const Component &each : components)
+            const_cast<Component &>(each) =
+                Component(each.getAssociatedExpression(), each.getAssociatedDeclaration(), true);
+  }
+};
 
 /// Zero unless the value is Clang's description of a section.
 uint64_t dimensionsOf(const llvm::Value *value) {
@@ -36,6 +70,12 @@ llvm::Value *overwrittenBy(llvm::StoreInst &store) {
 }
 
 } // namespace
+
+void markStridedUpdates(clang::ASTContext &context) {
+  // Most files never spell the word, and need no walk.
+  if (context.Idents.find("update") != context.Idents.end())
+    Marker().TraverseAST(context);
+}
 
 void completeStridedUpdates(llvm::Module &module) {
   if (module.getFunction("__tgt_target_data_update_mapper") == nullptr &&

@@ -1,10 +1,17 @@
 #pragma once
 
+namespace clang {
+class ASTContext;
+}
 namespace llvm {
 class Module;
 }
 
 namespace aclang::frontend {
+
+/// Makes Clang describe every section of `target update` that might not be contiguous. By itself
+/// it takes a length or a stride that is not constant for one that leaves no gaps.
+void markStridedUpdates(clang::ASTContext &context);
 
 /// Passes each strided section of `target update` through `__oclrt_describe_section`.
 ///

@@ -56,6 +56,9 @@ void MapList::addPieces(Mapper mapper, const MapEntry &entry) {
   // Clang rounds that length down, and so loses an element.
   if (omitsLengthBeforeStride(name))
     throw Error(concat("the section '", name, "' has a stride but no length; give the length"));
+  // Clang has no size for an element that is itself a variable-length array.
+  if (section->dimensions.back().strideBytes == 0)
+    throw Error(concat("the section '", name, "' must give every dimension of its array"));
   section->forEachPiece([&](HostRange piece) {
     addThrough(mapper, {entry.base, std::bit_cast<void *>(piece.begin),
                         static_cast<int64_t>(piece.size), entry.flags, entry.name});
