@@ -9,9 +9,8 @@ using namespace ir;
 
 namespace {
 
-/// Starting a program costs PoCL as much as two or three kernels.
-constexpr size_t kernelsPerProgram = 48;
-constexpr size_t standInsPerProgram = 12;
+/// Starting a program costs a driver as much as a few kernels.
+constexpr size_t mostKernels = 64;
 constexpr std::string_view standInVariant = "stand-in";
 
 /// Marks the general kernels that run only if a guard fails.
@@ -118,7 +117,7 @@ void ImageBuilder::addRegion(const Region &region, std::string file) {
       });
 }
 
-uint64_t ImageBuilder::programFor(const std::string &key, size_t mostKernels) {
+uint64_t ImageBuilder::programFor(const std::string &key) {
   auto [entry, isNew] = programNumbers.try_emplace(
       options.singleProgram ? "" : concat(key, features.needsDouble, features.needsWideAtomics),
       writers.size());
@@ -139,10 +138,8 @@ uint64_t ImageBuilder::programFor(const std::string &key, size_t mostKernels) {
 
 void ImageBuilder::addPlan(const Region &lowered, std::string_view deviceClass) {
   image::Plan plan = writePlan(withStandInsMarked(lowered), [&](Kernel kernel) {
-    bool isStandIn = kernel.variant == standInVariant;
-    uint64_t program = programFor(concat(deviceClass, "/", kernel.variant, "/"),
-                                  isStandIn ? standInsPerProgram : kernelsPerProgram);
-    if (isStandIn)
+    uint64_t program = programFor(concat(deviceClass, "/", kernel.variant, "/"));
+    if (kernel.variant == standInVariant)
       kernel.variant.clear();
     image.kernels.push_back(writers[program]->add(kernel));
     image.kernels.back().program = program;
@@ -156,7 +153,7 @@ void ImageBuilder::addPlan(const Region &lowered, std::string_view deviceClass) 
 
 image::Image ImageBuilder::finish() {
   if (options.singleProgram)
-    programFor("", kernelsPerProgram);
+    programFor("");
   for (size_t i = 0; i < writers.size(); ++i) {
     image::Program &program = image.programs[i];
     program.code.resize(image::formatNames.size());

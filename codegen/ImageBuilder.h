@@ -7,9 +7,8 @@ namespace aclang::codegen {
 /// Gathers a file's plans and kernels into an image whose programs are OpenCL C.
 ///
 /// A driver builds one program at a time, so kernels are grouped by what a device will run
-/// together: by class, by variant, and by the optional features that their region needs. PoCL
-/// compiles every kernel of a program, so those that only stand in for tuned ones are kept apart,
-/// and no program grows large.
+/// together: by class, by variant, and by the optional features that their region needs. Those that
+/// only stand in for tuned ones are kept apart, and no program grows large.
 class ImageBuilder {
 public:
   struct Options {
@@ -28,7 +27,7 @@ public:
   image::Image finish();
 
 private:
-  uint64_t programFor(const std::string &key, size_t mostKernels);
+  uint64_t programFor(const std::string &key);
 
   const ir::Functions &functions;
   Options options;

@@ -44,6 +44,9 @@ struct Description {
   bool hasSvm = false;
   /// The host can read and write its buffers directly, at the speed of its own memory.
   bool isHostMemory = false;
+  /// The driver compiles each kernel at its first launch and keeps the result, but compiles them
+  /// all when asked for a program's binary.
+  bool compilesLazily = false;
   bool roundsDivisionCorrectly = false;
   /// Whether SPIR-V goes through the core call, rather than cl_khr_il_program.
   bool hasCoreIL = false;

@@ -63,6 +63,8 @@ Description describe(cl_platform_id platform, cl_device_id device) {
   // PoCL runs kernels on threads of this process, though its older versions do not say so.
   info.reachesHostMemory =
       (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0 || (result.isHostMemory && isPoclOnCpu(result));
+  const char *poclCache = std::getenv("POCL_KERNEL_CACHE");
+  result.compilesLazily = isPoclOnCpu(result) && (poclCache == nullptr || *poclCache != '0');
   info.computeUnits = std::max(queryDevice<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS), 1U);
   info.largestGroup =
       std::max<int64_t>(queryDevice<size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE), 1);
@@ -83,7 +85,7 @@ void configureDrivers() {
   setenv("POCL_WORK_GROUP_SPECIALIZATION", "0", 0);
 }
 
-std::vector<std::unique_ptr<Backend>> discover(const Settings &settings, const Profile &profile) {
+std::vector<std::unique_ptr<Backend>> discover(const Settings &settings, Profile &profile) {
   DriverThreads threads(settings.threadLimit);
   std::vector<Description> found;
   for (cl_platform_id platform : queryList<cl_platform_id>(clGetPlatformIDs))

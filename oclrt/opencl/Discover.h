@@ -11,6 +11,6 @@ void configureDrivers();
 
 /// Every usable OpenCL device, unopened. CPUs come last, so that device 0 is an accelerator if
 /// there is one.
-std::vector<std::unique_ptr<Backend>> discover(const Settings &settings, const Profile &profile);
+std::vector<std::unique_ptr<Backend>> discover(const Settings &settings, Profile &profile);
 
 } // namespace aclang::oclrt::opencl

@@ -18,27 +18,49 @@ struct OpenCLKernel {
 };
 
 struct OpenCLProgram : LoadedProgram {
-  explicit OpenCLProgram(ProgramHandle handle) : handle(std::move(handle)) {}
+  explicit OpenCLProgram(BuiltProgram built) : built(std::move(built)) {
+    check(clGetProgramInfo(this->built.handle.get(), CL_PROGRAM_NUM_KERNELS, sizeof kernelCount,
+                           &kernelCount, nullptr),
+          "clGetProgramInfo");
+  }
+
+  /// Loading a binary is ten times as fast as building again, which is worth a few idle kernels.
+  bool isMostlyUsed() const { return kernelCount - kernels.size() <= 2 + kernelCount / 8; }
 
   OpenCLKernel &kernel(const image::Kernel &described) {
     OpenCLKernel &kernel = kernels[&described];
     if (!kernel.handle) {
       cl_int status = CL_SUCCESS;
-      kernel.handle.reset(clCreateKernel(handle.get(), described.name.c_str(), &status));
+      kernel.handle.reset(clCreateKernel(built.handle.get(), described.name.c_str(), &status));
       check(status, "clCreateKernel");
     }
     return kernel;
   }
 
-  ProgramHandle handle;
+  BuiltProgram built;
+  size_t kernelCount = 0;
+  /// Whether the driver may yet have to compile a kernel.
+  bool isIncomplete = !built.wasCached;
   std::map<const image::Kernel *, OpenCLKernel> kernels;
 };
 
 cl_event eventOf(Event event) { return static_cast<cl_event>(event.handle); }
 
+double secondsOf(Event event) {
+  auto nanoseconds = [&](cl_profiling_info key) {
+    cl_ulong time = 0;
+    check(clGetEventProfilingInfo(eventOf(event), key, sizeof time, &time, nullptr),
+          "clGetEventProfilingInfo");
+    return time;
+  };
+  cl_ulong start = nanoseconds(CL_PROFILING_COMMAND_START);
+  cl_ulong end = std::max(start, nanoseconds(CL_PROFILING_COMMAND_END));
+  return static_cast<double>(end - start) * 1e-9;
+}
+
 class OpenCLBackend final : public Backend {
 public:
-  OpenCLBackend(Description device, KernelCache cache, const Profile &profile)
+  OpenCLBackend(Description device, KernelCache cache, Profile &profile)
       : device(std::move(device)), cache(std::move(cache)), profile(profile) {}
 
   const DeviceInfo &info() const override { return device.info; }
@@ -108,43 +130,28 @@ public:
     if (profile.isVerbose)
       say(concat("aclang: ", built.wasCached ? "loaded cached " : "built ",
                  image::formatNames[static_cast<size_t>(format)], " kernels"));
-    if (!built.isCached && !warnedAboutCache.exchange(true))
-      say(concat("aclang: warning: cannot keep built kernels in '", cache.path().string(),
-                 "'; set ACLANG_CACHE_DIR to a writable folder for faster starts"));
-    return std::make_unique<OpenCLProgram>(std::move(built.handle));
+    auto program = std::make_unique<OpenCLProgram>(std::move(built));
+    if (program->isIncomplete && !device.compilesLazily)
+      complete(*program);
+    return program;
   }
 
-  Event launch(LoadedProgram &program, const LaunchRequest &request) override {
+  Event launch(LoadedProgram &loaded, const LaunchRequest &request) override {
     // A kernel object holds one set of arguments.
     std::scoped_lock lock(launchMutex);
-    OpenCLKernel &state = static_cast<OpenCLProgram &>(program).kernel(request.kernel);
-    cl_kernel kernel = state.handle.get();
-    cl_uint position = 0;
-    for (const KernelArgument &argument : request.arguments) {
-      uint64_t bits = argument.bits;
-      if (argument.type.isPointer) {
-        setBuffer(kernel, position++, argument.buffer);
-        bits -= argument.buffer.address;
-      }
-      check(clSetKernelArg(kernel, position++, argument.type.bytes, &bits), "clSetKernelArg");
-    }
-    if (request.kernel.takesControl)
-      setBuffer(kernel, position, control);
-    if (!device.isHostMemory && request.reachable && request.reachable != state.reachable) {
-      declareReachable(kernel, *request.reachable);
-      state.reachable = request.reachable;
-    }
+    auto &program = static_cast<OpenCLProgram &>(loaded);
+    if (!program.isIncomplete || program.kernels.contains(&request.kernel))
+      return enqueue(program.kernel(request.kernel), request);
 
-    size_t groupSize = request.groupSize;
-    size_t workItems = request.groups * groupSize;
-    cl_event event = nullptr;
-    cl_int status = clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &workItems, &groupSize, 0,
-                                           nullptr, &event);
-    if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE)
-      throw CannotRun(
-          concat("'", device.info.name, "' cannot run it with ", groupSize, " threads in a team"));
-    check(status, "clEnqueueNDRangeKernel");
-    return {event};
+    finish();
+    Stopwatch stopwatch;
+    OpenCLKernel &kernel = program.kernel(request.kernel);
+    if (program.isMostlyUsed())
+      complete(program);
+    Event event = enqueue(kernel, request);
+    wait(event);
+    profile.noteStartup(stopwatch.seconds() - secondsOf(event));
+    return event;
   }
 
   void wait(Event event) override {
@@ -161,16 +168,9 @@ public:
   }
 
   double retire(Event event) override {
-    auto nanoseconds = [&](cl_profiling_info key) {
-      cl_ulong time = 0;
-      check(clGetEventProfilingInfo(eventOf(event), key, sizeof time, &time, nullptr),
-            "clGetEventProfilingInfo");
-      return time;
-    };
-    cl_ulong start = nanoseconds(CL_PROFILING_COMMAND_START);
-    cl_ulong end = std::max(start, nanoseconds(CL_PROFILING_COMMAND_END));
+    double seconds = secondsOf(event);
     clReleaseEvent(eventOf(event));
-    return static_cast<double>(end - start) * 1e-9;
+    return seconds;
   }
 
   void detach() override {
@@ -200,6 +200,43 @@ public:
   }
 
 private:
+  void complete(OpenCLProgram &program) {
+    program.isIncomplete = false;
+    if (!keepBinary(program.built, cache) && !warnedAboutCache.exchange(true))
+      say(concat("aclang: warning: cannot keep built kernels in '", cache.path().string(),
+                 "'; set ACLANG_CACHE_DIR to a writable folder for faster starts"));
+  }
+
+  Event enqueue(OpenCLKernel &state, const LaunchRequest &request) const {
+    cl_kernel kernel = state.handle.get();
+    cl_uint position = 0;
+    for (const KernelArgument &argument : request.arguments) {
+      uint64_t bits = argument.bits;
+      if (argument.type.isPointer) {
+        setBuffer(kernel, position++, argument.buffer);
+        bits -= argument.buffer.address;
+      }
+      check(clSetKernelArg(kernel, position++, argument.type.bytes, &bits), "clSetKernelArg");
+    }
+    if (request.kernel.takesControl)
+      setBuffer(kernel, position, control);
+    if (!device.isHostMemory && request.reachable && request.reachable != state.reachable) {
+      declareReachable(kernel, *request.reachable);
+      state.reachable = request.reachable;
+    }
+
+    size_t groupSize = request.groupSize;
+    size_t workItems = request.groups * groupSize;
+    cl_event event = nullptr;
+    cl_int status = clEnqueueNDRangeKernel(queue, kernel, 1, nullptr, &workItems, &groupSize, 0,
+                                           nullptr, &event);
+    if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE)
+      throw CannotRun(
+          concat("'", device.info.name, "' cannot run it with ", groupSize, " threads in a team"));
+    check(status, "clEnqueueNDRangeKernel");
+    return {event};
+  }
+
   /// The top bits are set, so that no such address is also a host pointer.
   uint64_t takeBufferNumber() { return (uint64_t{1} << 22) + buffersMade++; }
 
@@ -229,7 +266,7 @@ private:
 
   Description device;
   KernelCache cache;
-  const Profile &profile;
+  Profile &profile;
   pid_t process = getpid();
   cl_context context = nullptr;
   cl_command_queue queue = nullptr;
@@ -243,8 +280,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Backend> makeBackend(Description device, KernelCache cache,
-                                     const Profile &profile) {
+std::unique_ptr<Backend> makeBackend(Description device, KernelCache cache, Profile &profile) {
   return std::make_unique<OpenCLBackend>(std::move(device), std::move(cache), profile);
 }
 

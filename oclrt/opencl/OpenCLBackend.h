@@ -6,6 +6,6 @@
 
 namespace aclang::oclrt::opencl {
 
-std::unique_ptr<Backend> makeBackend(Description device, KernelCache cache, const Profile &profile);
+std::unique_ptr<Backend> makeBackend(Description device, KernelCache cache, Profile &profile);
 
 } // namespace aclang::oclrt::opencl

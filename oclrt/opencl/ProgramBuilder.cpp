@@ -64,7 +64,7 @@ BuiltProgram buildProgram(cl_context context, const Description &device, const K
   std::string key = KernelCache::keyFor({device.info.fullName(), device.driver, options, code});
   if (std::optional<std::string> binary = cache.find(key))
     if (ProgramHandle program = fromBinary(context, device, *binary); build(program, device, ""))
-      return {std::move(program), true, true};
+      return {std::move(program), key, true};
 
   ProgramHandle program = create(context, device, code, format);
   if (!build(program, device, options))
@@ -73,8 +73,12 @@ BuiltProgram buildProgram(cl_context context, const Description &device, const K
                            program ? queryText(clGetProgramBuildInfo, program.get(), device.device,
                                                CL_PROGRAM_BUILD_LOG)
                                    : "the driver refused the module"));
-  std::string binary = binaryOf(program);
-  return {std::move(program), false, !binary.empty() && cache.store(key, binary)};
+  return {std::move(program), key, false};
+}
+
+bool keepBinary(const BuiltProgram &program, const KernelCache &cache) {
+  std::string binary = binaryOf(program.handle);
+  return !binary.empty() && cache.store(program.cacheKey, binary);
 }
 
 } // namespace aclang::oclrt::opencl

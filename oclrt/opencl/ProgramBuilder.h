@@ -9,13 +9,16 @@ using ProgramHandle = std::unique_ptr<_cl_program, decltype(&clReleaseProgram)>;
 
 struct BuiltProgram {
   ProgramHandle handle;
+  std::string cacheKey;
   bool wasCached = false;
-  bool isCached = false;
 };
 
 /// Builds a program, or loads the driver's binary for it from the cache. Throws CannotRun with the
 /// driver's log if it does not build.
 BuiltProgram buildProgram(cl_context context, const Description &device, const KernelCache &cache,
                           std::string_view code, image::Format format);
+
+/// Puts the driver's binary into the cache. Returns false if that fails.
+bool keepBinary(const BuiltProgram &program, const KernelCache &cache);
 
 } // namespace aclang::oclrt::opencl
