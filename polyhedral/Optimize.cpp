@@ -117,13 +117,18 @@ private:
     Block plan;
     for (const Kernel &kernel : kernels) {
       Block code = emitKernel(context, kernel);
+      // The estimates of cost are rough, and know less than the schedule does.
+      VectorOptions vectors{.vectorBytes = unit.bytes,
+                            .useVectorTypes = options.level > Level::Stripmine,
+                            .isScheduled = true,
+                            .allowance = kernel.contraction ? 2 : 1.2};
       bool hasLanes = false;
       walk(code, [&](Stmt &step) {
         if (auto *launch = step.as<Launch>()) {
           keepInRegisters(launch->body);
           if (options.level > Level::Tile)
             hasLanes |=
-                !vectorizeLoops(launch->body, {unit.bytes, options.level > Level::Stripmine, true})
+                !vectorizeLoops(launch->body, vectors)
                      .empty();
         }
       });

@@ -41,6 +41,32 @@ bool stepsEvenly(const Polynomial &polynomial, Atom step, const Atoms &atoms) {
   });
 }
 
+/// Appends the variables that it needs to `before`.
+void gatherOnce(Block &arm, const Var &counter, const Effects &ofLoop, Block &before) {
+  Block loads;
+  for (const Expr &place : certainAccesses(arm)) {
+    if (!place->type.isNumber() || !basePointer(place) || !mentions(place, counter) ||
+        !ofLoop.leavesAlone(place))
+      continue;
+    Expr held = use(makeVariable("gathered", place->type));
+    before.emplace_back(Decl{held->variable});
+    loads.emplace_back(Assign{held, place});
+  }
+  if (loads.empty())
+    return;
+  rewrite(arm, [&](const Expr &expr) -> Expr {
+    if (expr->is(Op::AddressOf))
+      return expr;
+    auto found = std::ranges::find_if(
+        loads, [&](const Stmt &load) { return same(load.as<Assign>()->value, expr); });
+    return found == loads.end() ? nullptr : found->as<Assign>()->target;
+  });
+  Expr isLoaded = use(makeVariable("is_loaded", Type::boolean()));
+  before.emplace_back(Decl{isLoaded->variable, boolean(false)});
+  loads.emplace_back(Assign{isLoaded, boolean(true)});
+  prepend(arm, {If{negation(isLoaded), std::move(loads)}});
+}
+
 } // namespace
 
 bool isContiguous(const Expr &place, const Var &counter) try {
@@ -111,6 +137,21 @@ Block hoistInvariants(For &loop) {
   return hoisted;
 }
 
+void gatherOnce(For &loop) {
+  expandEach(loop.body, [&](Stmt stmt, Block &out) {
+    if (auto *inner = stmt.as<For>()) {
+      Effects effects = effectsOf(stmt);
+      bool stores = effects.touchesMemory ||
+                    std::ranges::any_of(effects.written,
+                                        [](const Var &each) { return !each->type.isScalar(); });
+      for (Stmt &branch : inner->body)
+        if (!stores && branch.is<If>())
+          forEachBlock(branch, [&](Block &arm) { gatherOnce(arm, loop.counter, effects, out); });
+    }
+    out.push_back(std::move(stmt));
+  });
+}
+
 Expr widenSubscripts(For &loop) {
   Effects effects = effectsOf(loop.body);
   Atoms atoms;
@@ -129,7 +170,8 @@ Expr widenSubscripts(For &loop) {
     Polynomial sum = reader.subscript(subscript);
     if (reader.assumptions.empty() || !stepsEvenly(sum, step, atoms) ||
         std::ranges::any_of(reader.assumptions, [&](const RangeAssumption &each) {
-          return !stepsEvenly(each.value, step, atoms) || each.value.uses(std::not_fn(isKnownBefore));
+          return !stepsEvenly(each.value, step, atoms) ||
+                 each.value.uses(std::not_fn(isKnownBefore));
         }))
       return nullptr;
     for (const RangeAssumption &each : reader.assumptions)
@@ -157,8 +199,8 @@ Expr widenSubscripts(For &loop) {
     int64_t limit = int64_t{1} << (type.bits() - (type.isSigned() ? 1 : 0));
     for (const Expr &counter : {toInt64(loop.begin), plus(toInt64(loop.end), -1)}) {
       Expr reached = valueAt(value, counter);
-      holds = both(holds, both(le(int64(type.isSigned() ? -limit : 0), reached),
-                               lt(reached, int64(limit))));
+      holds = both(
+          holds, both(le(int64(type.isSigned() ? -limit : 0), reached), lt(reached, int64(limit))));
     }
   }
   return holds;

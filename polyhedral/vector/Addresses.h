@@ -15,6 +15,13 @@ void forwardIndices(ir::For &loop);
 /// counter. The iterations must be independent, and the result may run only if one of them does.
 ir::Block hoistInvariants(ir::For &loop);
 
+/// Makes an inner loop that stores nothing load only once what it would gather for the lanes in
+/// every iteration. A load under a condition may not be made before that holds.
+///
+///   for (j...) if (c) f(p[i].x);
+///     =>   for (j...) if (c) { if (!loaded) { x = p[i].x; loaded = true; } f(x); }
+void gatherOnce(ir::For &loop);
+
 /// Rewrites subscripts that are computed in a type that could wrap as 64-bit sums. Returns the
 /// condition under which that changes nothing.
 ir::Expr widenSubscripts(ir::For &loop);

@@ -101,9 +101,7 @@ public:
       if (loop != nullptr && loop->wantsVectors)
         vector = inLanes(*loop);
       Version scalar = runInside(std::move(stmt));
-      // The estimates are rough, and know less than the schedule does.
-      double allowance = options.isScheduled ? 2 : 0.8;
-      bool pays = vector && vector->cost <= allowance * scalar.cost;
+      bool pays = vector && vector->cost <= options.allowance * scalar.cost;
       result.add(pays ? std::move(*vector) : std::move(scalar));
     }
     return result;
@@ -177,6 +175,7 @@ private:
     For strips{makeVariable(loop.counter->name, type), loop.begin, loop.end,
                cloneWithFreshVariables(loop.body)};
     substitute(strips.body, {{loop.counter, use(strips.counter)}});
+    gatherOnce(strips);
     Expr applies = widenSubscripts(strips);
     strips.accumulators = loop.accumulators;
     unsigned lanes = chooseLanes(strips, options.vectorBytes);

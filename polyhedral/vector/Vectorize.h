@@ -9,6 +9,8 @@ struct VectorOptions {
   bool useVectorTypes = true;
   /// Whether the loops were picked by their strides, and not just promised to be independent.
   bool isScheduled = false;
+  /// How much vector code may cost, as a share of the scalar code's estimate.
+  double allowance = 0.8;
 };
 
 /// Cuts each marked loop into strips of a vector's length, and a scalar loop for what is left over.

@@ -33,11 +33,13 @@ static int isClose(double value, double rounded, long double wanted, double ulp)
 }
 
 int main(void) {
-  const double special[] = {0, -0.0, 1, -1, 2, -3, 0.5, 1e-310, DBL_MAX, 710, -745, 0x1p53, INFINITY, -INFINITY, NAN};
+  const double special[] = {0,       -0.0, 1,    -1,     2,        -3,        0.5, 1e-310,
+                            DBL_MAX, 710,  -745, 0x1p53, INFINITY, -INFINITY, NAN};
   int specials = sizeof special / sizeof *special, powers = 2000;
   for (int i = 0; i < N; i++) {
     double u = drand48(), v = 2 * drand48() - 1;
-    const double bases[] = {1 + (u - 0.5) / 999, 0.5 + u, exp(600 * u - 300), M_PI_2 * (int)(1e5 * u), -9 * u};
+    const double bases[] = {1 + (u - 0.5) / 999, 0.5 + u, exp(600 * u - 300),
+                            M_PI_2 * (int)(1e5 * u), -9 * u};
     x[i] = bases[i / (N / 5)];
     y[i] = x[i] < 0 ? rint(40 * v) : 690 * v / (i % 2 ? fabs(log(x[i])) + 1e-9 : 300);
     if (i < powers)
@@ -59,7 +61,8 @@ int main(void) {
       float singleSize = fabsl(narrow);
       for (int form = 0; form < 2; form++) {
         EXPECT(isClose(results[form][f][i], wide, wide, size - nextafter(size, -1)));
-        EXPECT(isClose(singles[form][f][i], (float)narrow, narrow, singleSize - nextafterf(singleSize, -1)));
+        EXPECT(isClose(singles[form][f][i], (float)narrow, narrow,
+                       singleSize - nextafterf(singleSize, -1)));
         // Programs count on whole powers of whole numbers.
         EXPECT(f != 4 || i >= powers || results[form][f][i] == wide);
       }

@@ -11,7 +11,7 @@
 #define WORK(x) (sqrtf(fabsf(x) * fabsf(x)) / 2 + (x) / 4 + (x) / 8 + (x) / 16)
 
 static void rowsAndColumns(int n, int m, int p) {
-  float *a = ARRAY(float, n * (m + 3)), *b = ARRAY(float, n * (m + 3));
+  float *a = ARRAY(float, n *(m + 3)), *b = ARRAY(float, n *(m + 3));
   float sum = 0;
   // CHECK: :[[@LINE+1]]:{{.*}} vectorized along 'k'
 #pragma omp target teams distribute parallel for reduction(+ : sum)
@@ -25,7 +25,7 @@ static void rowsAndColumns(int n, int m, int p) {
 
 // The sum passes zero in the middle of a vector if p is negative.
 static void wrappingIndex(int n, int m, int p) {
-  float *a = ARRAY(float, 256), *b = ARRAY(float, n * m);
+  float *a = ARRAY(float, 256), *b = ARRAY(float, n *m);
   // CHECK: :[[@LINE+1]]:{{.*}} vectorized along 'k'
 #pragma omp target teams distribute parallel for
   for (unsigned k = 0; k < n * m; k++)
@@ -62,7 +62,7 @@ static int stepsToSettle(float x, int most) {
 }
 
 static void lanesLeaveLoopsApart(int n, int m, int p) {
-  int *a = ARRAY(int, n), *b = ARRAY(int, n * n);
+  int *a = ARRAY(int, n), *b = ARRAY(int, n *n);
   // CHECK: :[[@LINE+1]]:{{.*}} vectorized along 'i'
 #pragma omp target teams distribute parallel for num_teams(1) thread_limit(m + 1)
   for (int i = 0; i < n; i++) {
@@ -74,7 +74,7 @@ static void lanesLeaveLoopsApart(int n, int m, int p) {
 }
 
 static void privateArrays(int n, int m, int p) {
-  float *a = ARRAY(float, n), *b = ARRAY(float, n * n);
+  float *a = ARRAY(float, n), *b = ARRAY(float, n *n);
   // CHECK: :[[@LINE+1]]:{{.*}} vectorized along 'i'
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < n; i++) {
@@ -84,6 +84,23 @@ static void privateArrays(int n, int m, int p) {
     if (a[i] > 0)
       terms[m % 5] = 7;
     b[i * i] = terms[(m + 1) % 5] + terms[m % 5];
+  }
+}
+
+// The lane that skips every pair holds an address far outside the array.
+static void pairs(int n, int m, int p) {
+  float *a = ARRAY(float, 2 * n), *b = ARRAY(float, n *n);
+  // CHECK: :[[@LINE+1]]:{{.*}} vectorized along 'i'
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; i++) {
+    long own = i == 5 ? 1L << 40 : 2 * i;
+    float force = 0;
+    for (int j = 0; j < n; j++) {
+      if (j <= i || i == 5)
+        continue;
+      force += WORK(a[2 * j] - a[own + (i & 1)]);
+    }
+    b[i * i] = force;
   }
 }
 
@@ -111,7 +128,7 @@ static void simdInCallee(int n, int m, int p) {
 
 // None of these promises anything, and each iteration needs the one before it.
 static void keptInOrder(int n, int m, int p) {
-  float *a = ARRAY(float, n * m + 1), *b = ARRAY(float, n * m + 1);
+  float *a = ARRAY(float, n *m + 1), *b = ARRAY(float, n *m + 1);
   int *next = ARRAY(int, 1);
   int one = n >= 0;
   // CHECK: :[[@LINE+1]]:{{.*}} vectorized along 'i'
@@ -139,5 +156,6 @@ static void arrayReduction(int n, int m, int p) {
 }
 
 NESTS(NEST(rowsAndColumns), NEST(wrappingIndex), NEST(guardedAccesses), NEST(lanesLeaveLoopsApart),
-      NEST(privateArrays), NEST(simdInCallee), NEST(keptInOrder), NEST(arrayReduction));
+      NEST(privateArrays), NEST(pairs), NEST(simdInCallee), NEST(keptInOrder),
+      NEST(arrayReduction));
 SIZES({0, 0, 0}, {1, 1, 0}, {3, 5, 2}, {7, 33, -5}, {531, 19, -21}, {300, 70, 3});
