@@ -101,14 +101,48 @@ bool chooseValuesNotAddresses(Block &body) {
   return true;
 }
 
+/// Gives each value of an index or pointer a variable of its own, so that it can be forwarded.
+/// Returns whether there was any.
+///
+///   p = a; p += n; *p = 0;   =>   p = a; q = p + n; *q = 0;
+bool nameEachValue(Block &block, const VarSet &addressTaken) {
+  bool isStraight = !contains<Label, Case>(block);
+  VarSet declared;
+  Substitution latest;
+  bool changed = false;
+  for (Stmt &stmt : block) {
+    auto *assign = stmt.as<Assign>();
+    Var set = assign != nullptr ? assign->target->variable : nullptr;
+    if (!latest.empty())
+      rewrite(stmt, [&](const Expr &expr) {
+        auto found = latest.find(expr->variable);
+        return found != latest.end() ? found->second : nullptr;
+      });
+    if (const auto *decl = stmt.as<Decl>())
+      declared.insert(decl->variable);
+    if (isStraight && declared.contains(set) && !addressTaken.contains(set) &&
+        (set->type.isInt() || set->type.isPointer())) {
+      latest[set] = use(makeVariable(set->name, set->type));
+      stmt.node = Decl{latest[set]->variable, assign->value};
+    }
+    // What a workshare's privates declare is used outside that block.
+    if (auto *workshare = stmt.as<Workshare>())
+      changed |= nameEachValue(workshare->body, addressTaken);
+    else
+      forEachBlock(stmt, [&](Block &inner) { changed |= nameEachValue(inner, addressTaken); });
+  }
+  return changed || !latest.empty();
+}
+
 } // namespace
 
 void removeAbstractions(Block &body) {
   // Each round frees the variables whose addresses the last one's held.
-  constexpr int mostRounds = 12;
+  constexpr int mostRounds = 16;
   for (int round = 0; round < mostRounds; ++round) {
     simplify(body);
-    if (!splitAggregates(body) && !chooseValuesNotAddresses(body))
+    if (!splitAggregates(body) && !chooseValuesNotAddresses(body) &&
+        !nameEachValue(body, effectsOf(body).addressTaken))
       return;
   }
 }
