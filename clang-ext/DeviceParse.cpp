@@ -45,7 +45,7 @@ private:
           unit.fail(pointer->getExprLoc(),
                     "a pointer that starts from the host's value cannot bring its last value back "
                     "from a device; step an index instead");
-        unit.addRegion(*region.directive, *region.parent);
+        unit.addRegion(*region.directive, *region.onHost, *region.parent);
       });
     if (wanted && !diagnostics.hasErrors())
       addExports(unit, definitions.functions);

@@ -182,7 +182,8 @@ public:
     if (generated.empty() || total % generated.size() != 0)
       fail(wanted, "some of the 'target' constructs on this line can never run, so that they "
                    "cannot be told apart; remove those, or put each on a line of its own");
-    return {onDevice[generated[position % generated.size()]], parent};
+    size_t chosen = generated[position % generated.size()];
+    return {onDevice[chosen], parent, onHost[chosen]};
   }
 
 private:

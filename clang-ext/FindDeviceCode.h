@@ -31,6 +31,8 @@ struct WantedRegion {
 struct FoundRegion {
   const clang::OMPExecutableDirective *directive = nullptr;
   const clang::FunctionDecl *parent = nullptr;
+  /// The same construct in the host's parse, or itself if there is none.
+  const clang::OMPExecutableDirective *onHost = directive;
 };
 
 /// Those of its lambdas do not count.

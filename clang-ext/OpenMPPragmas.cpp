@@ -1,7 +1,8 @@
 #include "clang-ext/OpenMPPragmas.h"
 
+#include "clang-ext/Selectors.h"
+
 #include <clang/AST/StmtOpenMP.h>
-#include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
@@ -11,55 +12,7 @@
 namespace aclang::frontend {
 namespace {
 
-namespace tok = clang::tok;
-using clang::Token;
-using Tokens = llvm::ArrayRef<Token>;
-
-bool isWord(const Token &token, llvm::StringRef word) {
-  return token.is(tok::identifier) && token.getIdentifierInfo()->getName() == word;
-}
-
-/// The tokens before the first that passes the test or closes a bracket, looking past nested ones.
-template <class Test> Tokens takeUntil(Tokens tokens, Test test) {
-  int depth = 0;
-  return tokens.take_until([&](const Token &token) {
-    if (depth == 0 && test(token))
-      return true;
-    depth += token.isOneOf(tok::l_paren, tok::l_square, tok::l_brace) ? 1 : 0;
-    depth -= token.isOneOf(tok::r_paren, tok::r_square, tok::r_brace) ? 1 : 0;
-    return depth < 0;
-  });
-}
-
-Tokens untilClose(Tokens tokens) {
-  return takeUntil(tokens, [](const Token &) { return false; });
-}
-
-std::vector<Tokens> split(Tokens tokens, tok::TokenKind separator) {
-  std::vector<Tokens> parts;
-  while (true) {
-    parts.push_back(takeUntil(tokens, [&](const Token &token) { return token.is(separator); }));
-    if (parts.back().size() == tokens.size())
-      return parts;
-    tokens = tokens.drop_front(parts.back().size() + 1);
-  }
-}
-
-/// `name(arguments)`
-struct Clause {
-  const Token &name;
-  Tokens arguments;
-};
-
-std::vector<Clause> clausesIn(Tokens tokens) {
-  std::vector<Clause> clauses;
-  for (size_t i = 1; i < tokens.size(); ++i)
-    if (tokens[i].is(tok::l_paren)) {
-      clauses.push_back({tokens[i - 1], untilClose(tokens.drop_front(i + 1))});
-      i += clauses.back().arguments.size() + 1;
-    }
-  return clauses;
-}
+using namespace pragmas;
 
 std::vector<Tokens> itemsOf(const Clause &clause) {
   std::vector<Tokens> parts = split(clause.arguments, tok::colon);
@@ -71,40 +24,27 @@ std::vector<Tokens> itemsOf(const Clause &clause) {
 
 class Handler : public clang::PragmaHandler {
 public:
-  explicit Handler(clang::Preprocessor &preprocessor)
-      : PragmaHandler("omp"), preprocessor(preprocessor) {}
+  explicit Handler(clang::CompilerInstance &compiler)
+      : PragmaHandler("omp"), compiler(compiler), preprocessor(compiler.getPreprocessor()) {}
 
   void HandlePragma(clang::Preprocessor &, clang::PragmaIntroducer introducer, Token &) override {
     std::vector<Token> words;
     Token next;
     for (preprocessor.Lex(next); !next.isOneOf(tok::eod, tok::eof); preprocessor.Lex(next))
       words.push_back(next);
-    adjustSelectors(words);
+    refuseIterators(words);
+    adjustSelectors(preprocessor, words);
     if (preprocessor.getLangOpts().OpenMP >= 50)
       mapLastValues(words);
     words.insert(words.begin(), make(tok::annot_pragma_openmp, introducer.Loc));
     words.push_back(make(tok::annot_pragma_openmp_end, next.getLocation()));
+    words = expandRunTimeChoices(compiler, std::move(words));
     auto stream = std::make_unique<Token[]>(words.size());
     llvm::copy(words, stream.get());
     preprocessor.EnterTokenStream(std::move(stream), words.size(), true, false);
   }
 
 private:
-  static Token make(tok::TokenKind kind, clang::SourceLocation where) {
-    Token token;
-    token.startToken();
-    token.setKind(kind);
-    token.setLocation(where);
-    return token;
-  }
-
-  Token word(llvm::StringRef text, clang::SourceLocation where) const {
-    Token token = make(tok::identifier, where);
-    preprocessor.CreateString(text, token, where, where);
-    token.setIdentifierInfo(preprocessor.getIdentifierInfo(text));
-    return token;
-  }
-
   /// `s` for `s.a[0:n]`, and `m` for `this->m`.
   std::string variableOf(Tokens item) const {
     if (item.size() > 2 && item.front().is(tok::kw_this))
@@ -130,8 +70,8 @@ private:
         for (Tokens item : itemsOf(clause))
           if (mapped.insert(variableOf(item)).second) {
             clang::SourceLocation where = clause.name.getLocation();
-            maps.insert(maps.end(), {word("map", where), make(tok::l_paren, where),
-                                     word("tofrom", where), make(tok::colon, where)});
+            maps.insert(maps.end(), {word(preprocessor, "map", where), make(tok::l_paren, where),
+                                     word(preprocessor, "tofrom", where), make(tok::colon, where)});
             llvm::append_range(maps, item);
             maps.push_back(make(tok::r_paren, where));
           }
@@ -149,35 +89,18 @@ private:
       }
   }
 
-  void adjustSelectors(std::vector<Token> &words) const {
-    for (size_t i = 0; i + 2 < words.size(); ++i) {
-      bool isCurrent = isWord(words[i], "device");
-      if (!(isCurrent || isWord(words[i], "target_device")) || !words[i + 2].is(tok::l_brace))
-        continue;
-      bool isDevice = isCurrent && preprocessor.getLangOpts().OpenMPIsTargetDevice;
-      for (const Clause &selector : clausesIn(untilClose(Tokens(words).drop_front(i + 3))))
-        for (const Token &property : selector.arguments)
-          if (property.isOneOf(tok::identifier, tok::string_literal))
-            if (llvm::StringRef name = rename(selector.name, property, isDevice); !name.empty())
-              words[&property - words.data()] = word(name, property.getLocation());
-    }
+  /// Clang accepts these, and then moves the wrong data.
+  void refuseIterators(Tokens words) const {
+    for (const Clause &clause : clausesIn(words))
+      if (isWord(clause.name, "map") || isWord(clause.name, "to") || isWord(clause.name, "from"))
+        for (const Clause &modifier : clausesIn(split(clause.arguments, tok::colon).front()))
+          if (isWord(modifier.name, "iterator"))
+            refuse(preprocessor, modifier.name,
+                   "an 'iterator' in a data clause is not supported; use an array section, or put "
+                   "the directive in a loop");
   }
 
-  llvm::StringRef rename(const Token &selector, const Token &property, bool isDevice) const {
-    if (isWord(selector, "isa"))
-      return isDevice ? "none" : "";
-    if (!isWord(selector, "arch"))
-      return "";
-    std::string spelling = preprocessor.getSpelling(property);
-    llvm::StringRef name = llvm::StringRef(spelling).trim('"');
-    llvm::StringRef host =
-        llvm::Triple::getArchTypeName(preprocessor.getTargetInfo().getTriple().getArch());
-    // Clang knows only the second spelling.
-    if (name == "spir64" || name == "spirv64")
-      return isDevice ? host : "spirv64";
-    return isDevice && name == host ? "spirv64" : "";
-  }
-
+  clang::CompilerInstance &compiler;
   clang::Preprocessor &preprocessor;
 };
 
@@ -185,8 +108,8 @@ private:
 /// are removed by name and never freed by that, so the parser's own clean-up still works.
 class HandlerSwap : public clang::PPCallbacks {
 public:
-  explicit HandlerSwap(clang::Preprocessor &preprocessor)
-      : preprocessor(preprocessor), handler(preprocessor) {}
+  explicit HandlerSwap(clang::CompilerInstance &compiler)
+      : preprocessor(compiler.getPreprocessor()), handler(compiler) {}
 
   void PragmaDirective(clang::SourceLocation, clang::PragmaIntroducerKind) override {
     if (std::exchange(isDone, true))
@@ -203,10 +126,13 @@ private:
 
 /// A collector is told of the preprocessor as soon as there is one, whatever the action.
 struct PreprocessorHook : clang::DependencyCollector {
+  explicit PreprocessorHook(clang::CompilerInstance &compiler) : compiler(compiler) {}
   void attachToPreprocessor(clang::Preprocessor &preprocessor) override {
-    preprocessor.addPPCallbacks(std::make_unique<HandlerSwap>(preprocessor));
+    preprocessor.addPPCallbacks(std::make_unique<HandlerSwap>(compiler));
   }
   void attachToASTReader(clang::ASTReader &) override {}
+
+  clang::CompilerInstance &compiler;
 };
 
 const clang::Decl *declarationOf(const clang::Expr *item) {
@@ -223,7 +149,7 @@ void adjustOpenMPPragmas(clang::CompilerInstance &compiler) {
                           ParseSyntaxOnly, GeneratePCH, GenerateModuleInterface,
                           GenerateReducedModuleInterface},
                          compiler.getFrontendOpts().ProgramAction))
-    compiler.addDependencyCollector(std::make_shared<PreprocessorHook>());
+    compiler.addDependencyCollector(std::make_shared<PreprocessorHook>(compiler));
 }
 
 const clang::Expr *findMovedPointer(const clang::OMPExecutableDirective &directive) {

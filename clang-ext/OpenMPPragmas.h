@@ -14,10 +14,7 @@ namespace aclang::frontend {
 ///
 ///   target parallel for lastprivate(x)   =>   target parallel for lastprivate(x) map(tofrom: x)
 ///
-/// The device's parse has the host's triple, so there the two architectures trade names in
-/// selectors, and no instruction set matches:
-///
-///   device = {arch(spir64)}   =>   device = {arch(x86_64)}
+/// Selectors.h has the edits to `metadirective` and `declare variant`.
 void adjustOpenMPPragmas(clang::CompilerInstance &compiler);
 
 /// Types are not known when such a map is added. Finds a pointer that got one although its first

@@ -99,14 +99,16 @@ int run(std::span<const char *const> argv) {
   if (line.options.showsHelp)
     std::cout << driver::helpText << std::flush;
 
-  // Objects may need the runtime even when this command names no target.
+  // Objects may need the runtime even when this command names no target. The host's version of a
+  // complex reduction needs libatomic.
   frontend::DriverSetup setup{
       .clang = config::clang,
       .self = self,
       .compileInProcess =
           [](std::span<const char *const> job) { return runJob({job.begin() + 1, job.end()}); },
       .linkArguments = {"--push-state", line.options.offloads ? "--no-as-needed" : "--as-needed",
-                        runtime, "--as-needed", config::libomp, "--pop-state", "-rpath", libraries},
+                        runtime, "--as-needed", config::libomp, "-l:libatomic.so.1", "--pop-state",
+                        "-rpath", libraries},
       .afterLink = driver::linkDeviceCode,
       .needsRuntime = line.options.offloads,
       .needsOneSource = line.options.emit.has_value()};

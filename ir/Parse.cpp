@@ -28,8 +28,8 @@ public:
       Location location = readLocation();
       require("(");
       std::string_view keyword = next();
-      if (keyword == "struct" || keyword == "union") {
-        readRecord(keyword == "union");
+      if (keyword == "struct" || keyword == "union" || keyword == "closure") {
+        readRecord(keyword);
       } else if (keyword == "global") {
         Var variable;
         read(variable);
@@ -131,11 +131,12 @@ private:
             toNumber<unsigned>(token.substr(colon + 1))};
   }
 
-  void readRecord(bool isUnion) {
+  void readRecord(std::string_view keyword) {
     std::string name(next());
     if (!name.starts_with('@'))
       fail("expected a record's name");
-    Record record{.name = name.substr(1), .isUnion = isUnion};
+    Record record{
+        .name = name.substr(1), .isUnion = keyword == "union", .isClosure = keyword == "closure"};
     record.size = toNumber<uint64_t>(next());
     record.alignment = toNumber<uint64_t>(next());
     while (accept("(")) {

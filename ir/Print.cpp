@@ -90,8 +90,8 @@ private:
     const Record &record = type.record();
     if (!records.knows(&record)) {
       std::string text =
-          concat("(", record.isUnion ? "union" : "struct", " @", records.of(&record, record.name),
-                 " ", record.size, " ", record.alignment);
+          concat("(", record.isUnion ? "union" : (record.isClosure ? "closure" : "struct"), " @",
+                 records.of(&record, record.name), " ", record.size, " ", record.alignment);
       for (const Field &field : record.fields)
         text +=
             concat(" (", std::quoted(field.name), " ", spell(field.type), " ", field.offset, ")");

@@ -88,7 +88,7 @@ struct For {
   Expr end;
   Block body;
   int64_t step = 1;
-  /// The polyhedral stage proved the iterations independent and chose this loop for vector lanes.
+  /// The iterations are independent, by proof or by a directive, and may run in vector lanes.
   bool wantsVectors = false;
   std::vector<Accumulator> accumulators;
   auto fields() { return std::tie(counter, begin, end, step, wantsVectors, accumulators, body); }

@@ -84,6 +84,8 @@ struct Record {
   uint64_t size = 0;
   uint64_t alignment = 1;
   std::vector<Field> fields;
+  /// It holds the captures of a lambda.
+  bool isClosure = false;
 };
 
 } // namespace aclang::ir

@@ -1,123 +1,157 @@
 #include "clang-ext/lower/BodyLowering.h"
+
 #include "clang-ext/lower/Library.h"
+#include "clang-ext/lower/SupportLibrary.h"
 #include "ir/Build.h"
 
-#include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 
 namespace aclang::frontend {
+
 using llvm::dyn_cast;
 using llvm::isa;
 
-namespace {
-
-std::optional<std::string> literalText(const clang::Expr *expr) {
-  expr = expr->IgnoreParenImpCasts();
-  if (const auto *predefined = dyn_cast<clang::PredefinedExpr>(expr))
-    expr = predefined->getFunctionName();
-  const auto *literal = dyn_cast<clang::StringLiteral>(expr);
-  if (literal == nullptr || literal->getCharByteWidth() != 1)
-    return std::nullopt;
-  return literal->getString().split('\0').first.str();
-}
-
-void lowerPrintfCall(BodyLowering &body, const clang::CallExpr &call, unsigned formatPosition) {
-  std::optional<std::string> format = literalText(call.getArg(formatPosition));
-  if (!format)
-    body.unsupported(&call, "printf with a format that is not a string literal");
-  std::vector<PrintArgument> arguments;
-  for (unsigned i = formatPosition + 1; i < call.getNumArgs(); ++i) {
-    std::optional<std::string> text = literalText(call.getArg(i));
-    arguments.push_back({text ? nullptr : body.value(call.getArg(i)), text});
-  }
-  body.emit(lowerPrintf(*format, arguments, body.unit.location(call.getExprLoc())));
-}
-
-/// Lowers a call to the C library, the OpenMP runtime or a builtin. Returns false for any other.
-bool lowerLibraryCall(BodyLowering &body, const clang::CallExpr &call, ir::Expr &result) {
-  const clang::FunctionDecl &callee = *call.getDirectCallee();
-  const clang::FunctionDecl *definition = callee.getDefinition();
+std::string libraryName(const clang::FunctionDecl &function) {
+  const clang::SourceManager &sources = function.getASTContext().getSourceManager();
+  const clang::FunctionDecl *definition = function.getDefinition();
+  if (function.getIdentifier() == nullptr ||
+      (!function.isExternC() && function.getBuiltinID() == 0))
+    return "";
+  llvm::StringRef name = function.getName();
   bool isOwn = definition != nullptr
-                   ? !body.context.getSourceManager().isInSystemHeader(definition->getLocation())
-                   : callee.getBuiltinID() == 0 && !callee.getNameAsString().starts_with("omp_") &&
-                         !body.context.getSourceManager().isInSystemHeader(
-                             callee.getCanonicalDecl()->getLocation());
-  if (isOwn || callee.getIdentifier() == nullptr ||
-      (!callee.isExternC() && callee.getBuiltinID() == 0))
-    return false;
-  llvm::StringRef name = callee.getName();
+                   ? !sources.isInSystemHeader(definition->getLocation())
+                   : function.getBuiltinID() == 0 && !name.starts_with("omp_") &&
+                         !name.starts_with("__aclang_") &&
+                         !sources.isInSystemHeader(function.getCanonicalDecl()->getLocation());
   name.consume_front("__builtin_");
-  if (name == "printf" || name == "__printf_chk") {
-    lowerPrintfCall(body, call, name == "printf" ? 0 : 1);
-    result = ir::number(body.typeOf(&call), 0);
-    return true;
-  }
-  if (!isLibraryFunction(name))
-    return (result = body.unit.tryFold(call)) != nullptr;
-
-  LibraryCall lowered{name.str(), body.typeOf(&call)};
-  for (const clang::Expr *argument : call.arguments())
-    lowered.arguments.push_back(body.value(argument));
-  ir::Block code;
-  result = lowerLibraryFunction(lowered, code);
-  body.emit(std::move(code));
-  return true;
+  return isOwn ? "" : name.str();
 }
 
-} // namespace
+ir::Expr BodyLowering::argument(const clang::Expr *expr) {
+  return expr->isGLValue() || ModuleLowering::isPassedInMemory(expr->getType()) ? address(expr)
+                                                                                : value(expr);
+}
 
-ir::Expr BodyLowering::call(const clang::CallExpr &expr) {
-  const clang::FunctionDecl *callee = expr.getDirectCallee();
-  if (callee == nullptr)
-    unsupported(&expr, "a call through a function pointer");
-  if (ir::Expr result; lowerLibraryCall(*this, expr, result))
-    return result;
-
-  std::vector<ir::Expr> arguments;
-  llvm::ArrayRef<const clang::Expr *> given(expr.getArgs(), expr.getNumArgs());
-  const auto *method = dyn_cast<clang::CXXMethodDecl>(callee);
-  if (method != nullptr && method->isImplicitObjectMemberFunction()) {
-    if (method->isVirtual())
-      unsupported(&expr, concat("the virtual function '", method->getNameAsString(), "'"));
-    const auto *memberCall = dyn_cast<clang::CXXMemberCallExpr>(&expr);
-    const clang::Expr *object =
-        memberCall != nullptr ? memberCall->getImplicitObjectArgument() : given.consume_front();
-    arguments.push_back(object->getType()->isPointerType() ? value(object)
-                                                           : ir::addressOf(place(object)));
-    if (method->isTrivial() &&
-        (method->isCopyAssignmentOperator() || method->isMoveAssignmentOperator())) {
-      if (!context.hasUniqueObjectRepresentations(object->getType()) &&
-          !method->getParent()->isPOD())
-        unsupported(&expr, "assigning an object of this class");
-      ir::Expr target = save("target", arguments.front());
-      emit(ir::Assign{ir::deref(target), place(given.front())});
-      return target;
-    }
-  } else if (method != nullptr && isa<clang::CXXOperatorCallExpr>(expr)) {
-    unsupported(&expr, "this form of operator");
-  }
-
-  std::string name = unit.function(*callee, expr.getExprLoc());
-  const clang::FunctionDecl *definition =
-      callee->hasBody() ? callee->getDefinition() : callee->getMostRecentDecl();
-  if (given.size() != definition->getNumParams())
-    unit.fail(expr.getExprLoc(),
-              concat("'", callee->getNameAsString(), "' takes ", definition->getNumParams(),
-                     " arguments, but is given ", given.size()));
-  for (size_t i = 0; i < given.size(); ++i) {
-    clang::QualType type = definition->getParamDecl(i)->getType();
-    ir::Expr argument = type->isReferenceType() ? ir::addressOf(place(given[i])) : value(given[i]);
-    arguments.push_back(ir::cast(unit.type(type, given[i]->getExprLoc()), argument));
-  }
-
-  ir::Type type = unit.type(definition->getReturnType(), expr.getExprLoc());
+ir::Expr BodyLowering::emitCall(const std::string &name, std::vector<ir::Expr> arguments) {
+  const ir::Function &callee = unit.lowered(name);
+  if (arguments.size() != callee.parameters.size())
+    throw ir::UserError(location, concat("'", name, "' takes ", callee.parameters.size(),
+                                         " arguments, but is given ", arguments.size()));
+  for (auto [given, parameter] : llvm::zip(arguments, callee.parameters))
+    given = ir::cast(parameter->type, given);
   ir::Expr result;
-  if (!type.isVoid()) {
-    result = ir::use(ir::makeVariable(name + "_result", type));
+  if (!callee.result.isVoid()) {
+    result = ir::use(ir::makeVariable(name + "_result", callee.result));
     emit(ir::Decl{result->variable});
   }
   emit(ir::Call{name, result, std::move(arguments)});
   return result;
+}
+
+ir::Expr BodyLowering::invoke(std::string_view support, std::vector<ir::Expr> arguments) {
+  std::optional<std::string> name = unit.support().function(support);
+  if (!name)
+    ir::internalError(concat("the support library lacks '", support, "'"));
+  return emitCall(*name, std::move(arguments));
+}
+
+ir::Expr BodyLowering::invoke(const clang::FunctionDecl &callee, std::vector<ir::Expr> arguments,
+                              clang::SourceLocation where) {
+  std::string library = libraryName(callee);
+  if (isLibraryFunction(library)) {
+    ir::Block code;
+    ir::Expr result = lowerLibraryFunction(
+        {library, unit.type(callee.getReturnType(), where), std::move(arguments)}, code);
+    for (ir::Stmt &stmt : code)
+      stmt.location = location;
+    emit(std::move(code));
+    return result;
+  }
+  if (auto name = library.empty() ? std::nullopt : unit.support().function(library)) {
+    ir::Expr result = emitCall(*name, std::move(arguments));
+    return result ? ir::cast(unit.type(callee.getReturnType(), where), result) : nullptr;
+  }
+  KnownArguments known;
+  for (size_t i = 0; i < arguments.size(); ++i)
+    if (arguments[i]->is(ir::Op::Int) && arguments[i]->type.isIntegral())
+      known[i] = arguments[i]->integer;
+  return emitCall(unit.function(callee, where, known), std::move(arguments));
+}
+
+ir::Expr BodyLowering::callMethod(const clang::CXXMethodDecl &method, const clang::CallExpr &expr,
+                                  const ir::Expr &storage) {
+  llvm::ArrayRef<const clang::Expr *> given(expr.getArgs(), expr.getNumArgs());
+  const auto *memberCall = dyn_cast<clang::CXXMemberCallExpr>(&expr);
+  const clang::Expr *object =
+      memberCall != nullptr ? memberCall->getImplicitObjectArgument() : given.consume_front();
+  // An assignment evaluates its right side first.
+  const auto *operation = dyn_cast<clang::CXXOperatorCallExpr>(&expr);
+  std::vector<ir::Expr> arguments;
+  if (operation != nullptr && operation->isAssignmentOp())
+    arguments.push_back(save("right", argument(given.consume_front())));
+  ir::Expr self = object->getType()->isPointerType() ? value(object) : address(object);
+  if (llvm::any_of(given, [&](const clang::Expr *each) { return each->HasSideEffects(context); }))
+    self = save("object", self);
+  for (const clang::Expr *each : given)
+    arguments.push_back(argument(each));
+
+  if (method.isTrivial() && isa<clang::CXXDestructorDecl>(method))
+    return nullptr;
+  if (method.isTrivial() &&
+      (method.isCopyAssignmentOperator() || method.isMoveAssignmentOperator())) {
+    self = save("target", self);
+    copyObject(ir::deref(self), ir::deref(arguments.front()),
+               context.getCanonicalTagType(method.getParent()));
+    return self;
+  }
+
+  Invoker invoker = [&](BodyLowering &body, const clang::FunctionDecl &own, const ir::Expr &at) {
+    std::vector<ir::Expr> all = arguments;
+    if (!method.isStatic())
+      all.insert(all.begin(), at);
+    if (storage)
+      all.insert(all.begin(), ir::addressOf(storage));
+    return body.invoke(own, std::move(all), expr.getExprLoc());
+  };
+  const auto *member = dyn_cast<clang::MemberExpr>(expr.getCallee()->IgnoreParens());
+  if (method.isVirtual() && (member == nullptr || !member->hasQualifier()) &&
+      method.getDevirtualizedMethod(object, false) != &method)
+    return callVirtual(method, self, expr.getExprLoc(), invoker);
+  return invoker(*this, method, self);
+}
+
+ir::Expr BodyLowering::call(const clang::CallExpr &expr, const ir::Expr &storage) {
+  const clang::Expr *called = expr.getCallee()->IgnoreParens();
+  if (const auto *pseudo = dyn_cast<clang::CXXPseudoDestructorExpr>(called)) {
+    discard(pseudo->getBase());
+    return nullptr;
+  }
+  const clang::FunctionDecl *callee = expr.getDirectCallee();
+  if (callee == nullptr && !called->getType()->isFunctionPointerType())
+    unsupported(&expr, "a call through a pointer to a member function");
+  if (callee != nullptr) {
+    if (ir::Expr result; lowerBuiltin(expr, result))
+      return result;
+    if (expr.isPRValue() && (callee->isConstexpr() || callee->getBuiltinID() != 0))
+      if (ir::Expr folded = unit.tryFold(expr))
+        return folded;
+    const auto *method = dyn_cast<clang::CXXMethodDecl>(callee);
+    if (method != nullptr && (method->isImplicitObjectMemberFunction() ||
+                              (method->isStatic() && isa<clang::CXXOperatorCallExpr>(expr))))
+      return callMethod(*method, expr, storage);
+  }
+
+  ir::Expr pointer = callee == nullptr ? value(called) : nullptr;
+  if (const auto *member = dyn_cast<clang::MemberExpr>(called->IgnoreImpCasts());
+      callee != nullptr && member != nullptr && member->getBase()->HasSideEffects(context))
+    discard(member->getBase());
+  std::vector<ir::Expr> arguments;
+  if (storage)
+    arguments.push_back(ir::addressOf(storage));
+  for (const clang::Expr *given : expr.arguments())
+    arguments.push_back(argument(given));
+  return pointer ? callThroughPointer(pointer, expr, arguments)
+                 : invoke(*callee, std::move(arguments), expr.getExprLoc());
 }
 
 } // namespace aclang::frontend

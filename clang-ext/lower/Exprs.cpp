@@ -1,7 +1,7 @@
 #include "clang-ext/lower/BodyLowering.h"
 #include "ir/Build.h"
 
-#include <clang/AST/ExprCXX.h>
+#include <clang/AST/ExprConcepts.h>
 
 namespace aclang::frontend {
 using llvm::dyn_cast;
@@ -34,8 +34,12 @@ ir::Expr asInteger(const ir::Expr &value) {
 const clang::Expr *BodyLowering::unwrap(const clang::Expr *expr) {
   while (!standIns.contains(expr)) {
     const clang::Expr *inner = expr->IgnoreParens();
-    if (const auto *full = dyn_cast<clang::FullExpr>(expr))
-      inner = full->getSubExpr();
+    if (const auto *constant = dyn_cast<clang::ConstantExpr>(expr))
+      inner = constant->isImmediateInvocation() ? expr : constant->getSubExpr();
+    else if (const auto *bound = dyn_cast<clang::CXXBindTemporaryExpr>(expr))
+      inner = bound->getSubExpr();
+    else if (const auto *rewritten = dyn_cast<clang::CXXRewrittenBinaryOperator>(expr))
+      inner = rewritten->getSemanticForm();
     else if (const auto *argument = dyn_cast<clang::CXXDefaultArgExpr>(expr))
       inner = argument->getExpr();
     else if (const auto *parameter = dyn_cast<clang::SubstNonTypeTemplateParmExpr>(expr))
@@ -51,7 +55,7 @@ const clang::Expr *BodyLowering::unwrap(const clang::Expr *expr) {
 }
 
 ir::Expr BodyLowering::condition(const clang::Expr *expr) {
-  return ir::cast(ir::Type::boolean(), value(expr));
+  return convert(value(expr), expr->getType(), context.BoolTy);
 }
 
 void BodyLowering::discard(const clang::Expr *expr) {
@@ -60,13 +64,18 @@ void BodyLowering::discard(const clang::Expr *expr) {
   expr = unwrap(expr);
   const auto *twoSided = dyn_cast<clang::BinaryOperator>(expr);
   const auto *oneSided = dyn_cast<clang::UnaryOperator>(expr);
-  if (twoSided != nullptr && twoSided->isAssignmentOp()) {
-    assignment(*twoSided, false);
+  if (const auto *full = dyn_cast<clang::ExprWithCleanups>(expr)) {
+    fullExpression([&] {
+      discard(full->getSubExpr());
+      return nullptr;
+    });
+  } else if (twoSided != nullptr && twoSided->isAssignmentOp()) {
+    assignment(*twoSided, Use::None);
   } else if (twoSided != nullptr && twoSided->isCommaOp()) {
     discard(twoSided->getLHS());
     discard(twoSided->getRHS());
   } else if (oneSided != nullptr && oneSided->isIncrementDecrementOp()) {
-    increment(*oneSided, false);
+    increment(*oneSided, Use::None);
   } else if (expr->isGLValue()) {
     lvalue(expr);
   } else {
@@ -113,14 +122,39 @@ ir::Expr BodyLowering::cast(const clang::CastExpr &expr) {
     return operand->getType()->isVariableArrayType() ? ir::addressOf(array)
                                                      : ir::advance(array, ir::int64(0));
   }
+  case clang::CK_FunctionToPointerDecay:
+    return address(operand);
   case clang::CK_NullToPointer:
-    return ir::integer(typeOf(&expr), 0);
+  case clang::CK_NullToMemberPointer:
+    discard(operand->HasSideEffects(context) ? operand : nullptr);
+    return ir::integer(typeOf(&expr), expr.getType()->isMemberPointerType() ? -1 : 0);
+  case clang::CK_MemberPointerToBoolean:
+    return ir::ne(value(operand), ir::int64(-1));
   case clang::CK_DerivedToBase:
   case clang::CK_UncheckedDerivedToBase:
-    if (!expr.getType()->isPointerType() ||
-        !isa<clang::CXXThisExpr>(operand->IgnoreParenImpCasts()))
-      unsupported(&expr, "this conversion to a base class");
-    return ir::addressOf(baseClass(ir::deref(value(operand)), expr));
+  case clang::CK_BaseToDerived: {
+    if (!expr.getType()->isPointerType())
+      return convertClass(place(operand), expr);
+    ir::Expr pointer = save("object", value(operand));
+    ir::Expr converted = ir::addressOf(convertClass(ir::deref(pointer), expr));
+    if (expr.getCastKind() == clang::CK_UncheckedDerivedToBase ||
+        isa<clang::CXXThisExpr>(operand->IgnoreParenImpCasts()))
+      return converted;
+    return ir::select(ir::cast(ir::Type::boolean(), pointer), converted,
+                      ir::integer(converted->type, 0));
+  }
+  case clang::CK_LValueToRValueBitCast: {
+    ir::Expr source = place(operand);
+    ir::Type type = typeOf(&expr);
+    if (type.isNumber() && source->type.isNumber())
+      return ir::bitcast(type, source);
+    ir::Expr result = declareStorage("bits", expr.getType(), expr.getExprLoc());
+    clang::QualType bytes =
+        context.getConstantArrayType(context.UnsignedCharTy, llvm::APInt(64, type.size()), nullptr,
+                                     clang::ArraySizeModifier::Normal, 0);
+    copy(partAt(result, 0, bytes), partAt(source, 0, bytes), bytes);
+    return result;
+  }
   case clang::CK_FloatingCast:
   case clang::CK_FloatingToIntegral:
     // A constant may be spelled in a type that a device lacks.
@@ -137,13 +171,24 @@ ir::Expr BodyLowering::cast(const clang::CastExpr &expr) {
   case clang::CK_FloatingToBoolean:
   case clang::CK_PointerToIntegral:
   case clang::CK_PointerToBoolean:
+  case clang::CK_FloatingRealToComplex:
+  case clang::CK_FloatingComplexToReal:
+  case clang::CK_FloatingComplexToBoolean:
+  case clang::CK_FloatingComplexCast:
   case clang::CK_ConstructorConversion:
   case clang::CK_UserDefinedConversion: {
     ir::Expr converted = value(operand);
-    return converted ? ir::cast(typeOf(&expr), converted) : nullptr;
+    if (!converted)
+      return nullptr;
+    typeOf(&expr);
+    return convert(converted, operand->getType(), expr.getType());
   }
-  case clang::CK_FunctionToPointerDecay:
-    return place(operand);
+  case clang::CK_IntegralComplexToFloatingComplex:
+    // An integer operand of complex arithmetic passes through a complex integer.
+    if (const auto *inner = dyn_cast<clang::CastExpr>(operand->IgnoreParens());
+        inner != nullptr && inner->getCastKind() == clang::CK_IntegralRealToComplex)
+      return convert(value(inner->getSubExpr()), inner->getSubExpr()->getType(), expr.getType());
+    [[fallthrough]];
   default:
     typeOf(operand);
     typeOf(&expr);
@@ -151,73 +196,99 @@ ir::Expr BodyLowering::cast(const clang::CastExpr &expr) {
   }
 }
 
-ir::Expr BodyLowering::increment(const clang::UnaryOperator &expr, bool isUsed) {
+BodyLowering::Assignment BodyLowering::increment(const clang::UnaryOperator &expr, Use use) {
   const clang::Expr *operand = expr.getSubExpr();
+  clang::QualType written = operand->getType();
   LValue target = lvalue(operand);
-  ir::Type type = typeOf(operand);
-  ir::Expr before = ir::cast(type, load(target));
-  if (isUsed)
+  if (use == Use::Place && !target.place->variable)
+    target.place = ir::deref(save("assigned", ir::addressOf(target.place)));
+  ir::Expr before = ir::cast(typeOf(operand), load(target));
+  if (use == Use::Value)
     before = save("before", before);
   ir::Expr after;
-  if (type.isPointer()) {
+  if (written->isPointerType()) {
     after = pointerOffset(before, operand, ir::int64(expr.isIncrementOp() ? 1 : -1));
   } else {
-    ir::Type promoted = type.bits() < 32 ? ir::Type::int32() : type;
-    after = ir::cast(type, arithmetic(expr.isIncrementOp() ? clang::BO_Add : clang::BO_Sub,
-                                      ir::cast(promoted, before), ir::number(promoted, 1)));
+    clang::QualType promoted =
+        written->isIntegerType() && before->type.bits() < 32 ? context.IntTy : widened(written);
+    after = convert(compute(expr.isIncrementOp() ? clang::BO_Add : clang::BO_Sub,
+                            convert(before, written, promoted),
+                            convert(ir::number(ir::Type::int32(), 1), context.IntTy, promoted)),
+                    promoted, written);
   }
   store(target, after);
   if (expr.isPostfix())
-    return before;
-  return target.bitField != nullptr ? load(target) : after;
+    return {target, before};
+  return {target, target.bitField != nullptr ? load(target) : after};
 }
 
-ir::Expr BodyLowering::assignment(const clang::BinaryOperator &expr, bool isUsed) {
-  ir::Expr result = value(expr.getRHS());
+BodyLowering::Assignment BodyLowering::assignment(const clang::BinaryOperator &expr, Use use) {
+  const auto *compound = dyn_cast<clang::CompoundAssignOperator>(&expr);
+  ir::Expr result = compound != nullptr ? operand(expr.getRHS()) : value(expr.getRHS());
   if (expr.getLHS()->HasSideEffects(context) &&
       !isa<clang::DeclRefExpr>(expr.getRHS()->IgnoreParenImpCasts()))
     result = save("value", result);
   LValue target = lvalue(expr.getLHS());
-  ir::Type type = typeOf(expr.getLHS());
-  if (const auto *compound = dyn_cast<clang::CompoundAssignOperator>(&expr)) {
+  if (use == Use::Place && !target.place->variable)
+    target.place = ir::deref(save("assigned", ir::addressOf(target.place)));
+  clang::QualType type = expr.getLHS()->getType();
+  typeOf(expr.getLHS());
+
+  if (compound != nullptr) {
     clang::BinaryOperatorKind kind =
         clang::BinaryOperator::getOpForCompoundAssignment(expr.getOpcode());
-    ir::Expr before =
-        ir::cast(unit.type(compound->getComputationLHSType(), expr.getExprLoc()), load(target));
-    if (type.isPointer())
+    ir::Expr before = convert(load(target), type, widened(compound->getComputationLHSType()));
+    if (type->isPointerType())
       result = pointerOffset(before, expr.getLHS(),
                              kind == clang::BO_Add ? result
                                                    : ir::unary(ir::Op::Neg, ir::toInt64(result)));
     else
-      result = ir::cast(type, arithmetic(kind, before, result));
+      result = convert(compute(kind, before, result), widened(compound->getComputationResultType()),
+                       type);
   }
-  if (isUsed)
+  if (use == Use::Value)
     result = save("assigned", result);
   store(target, result);
-  return target.bitField != nullptr ? load(target) : result;
+  return {target, target.bitField != nullptr ? load(target) : result};
 }
 
 ir::Expr BodyLowering::unary(const clang::UnaryOperator &expr) {
-  const clang::Expr *operand = expr.getSubExpr();
+  const clang::Expr *inner = expr.getSubExpr();
   if (expr.isIncrementDecrementOp())
-    return increment(expr, true);
+    return increment(expr, Use::Value).result;
   switch (expr.getOpcode()) {
   case clang::UO_AddrOf:
-    return ir::cast(typeOf(&expr), ir::addressOf(place(operand)));
+    if (!expr.getType()->isMemberPointerType())
+      return ir::cast(typeOf(&expr), address(inner));
+    typeOf(&expr);
+    return unit.tryFold(expr);
   case clang::UO_Plus:
-    return value(operand);
-  case clang::UO_Minus: {
-    ir::Expr number = value(operand);
-    if (number->type.isInt() && context.getLangOpts().isSignedOverflowDefined())
+    return value(inner);
+  case clang::UO_Minus:
+  case clang::UO_Not: {
+    ir::Expr number = operand(inner);
+    bool negates = expr.getOpcode() == clang::UO_Minus;
+    if (number->type.isRecord())
+      return makeComplex(negates ? ir::unary(ir::Op::Neg, ir::member(number, 0))
+                                 : ir::member(number, 0),
+                         ir::unary(ir::Op::Neg, ir::member(number, 1)));
+    if (negates && number->type.isInt() && context.getLangOpts().isSignedOverflowDefined())
       return arithmetic(clang::BO_Sub, ir::number(number->type, 0), number);
-    return ir::unary(ir::Op::Neg, number);
+    return convert(ir::unary(negates ? ir::Op::Neg : ir::Op::BitNot, number),
+                   widened(expr.getType()), expr.getType());
   }
-  case clang::UO_Not:
-    return ir::unary(ir::Op::BitNot, value(operand));
   case clang::UO_LNot:
-    return ir::cast(typeOf(&expr), ir::negation(condition(operand)));
+    return ir::cast(typeOf(&expr), ir::negation(condition(inner)));
+  case clang::UO_Real:
+  case clang::UO_Imag: {
+    ir::Expr number = value(inner);
+    bool isReal = expr.getOpcode() == clang::UO_Real;
+    if (number->type.isRecord())
+      return ir::member(number, isReal ? 0 : 1);
+    return isReal ? number : ir::number(number->type, 0);
+  }
   default:
-    typeOf(operand);
+    typeOf(inner);
     unsupported(&expr, concat("the operator '",
                               clang::UnaryOperator::getOpcodeStr(expr.getOpcode()).str(), "'"));
   }
@@ -243,18 +314,34 @@ ir::Expr BodyLowering::binary(const clang::BinaryOperator &expr) {
   const clang::Expr *lhs = expr.getLHS();
   const clang::Expr *rhs = expr.getRHS();
   if (expr.isAssignmentOp())
-    return assignment(expr, true);
+    return assignment(expr, Use::Value).result;
   if (expr.isCommaOp()) {
     discard(lhs);
     return value(rhs);
   }
   if (expr.isLogicalOp())
     return ir::cast(typeOf(&expr), logical(expr));
-  if (!opFor(expr.getOpcode()))
+  if (!opFor(expr.getOpcode()) && expr.getOpcode() != clang::BO_Cmp)
     unsupported(&expr, concat("the operator '", expr.getOpcodeStr().str(), "'"));
 
-  ir::Expr a = value(lhs);
-  ir::Expr b = value(rhs);
+  ir::Expr a = operand(lhs);
+  ir::Expr b = operand(rhs);
+  if (expr.getOpcode() == clang::BO_Cmp) {
+    const clang::ComparisonCategoryInfo &category =
+        context.CompCategories.getInfoForType(expr.getType());
+    auto outcome = [](const clang::ComparisonCategoryInfo::ValueInfo *info) {
+      return ir::int64(info->getIntValue().getSExtValue());
+    };
+    ir::Expr rest = outcome(category.getGreater());
+    if (category.isPartial())
+      rest = ir::select(arithmetic(clang::BO_GT, a, b), rest, outcome(category.getUnordered()));
+    ir::Expr result = declareStorage("order", expr.getType(), expr.getExprLoc());
+    store(
+        {ir::member(result, 0)},
+        ir::select(arithmetic(clang::BO_EQ, a, b), outcome(category.getEqualOrEquiv()),
+                   ir::select(arithmetic(clang::BO_LT, a, b), outcome(category.getLess()), rest)));
+    return result;
+  }
   if (expr.isAdditiveOp() && a->type.isPointer() && b->type.isPointer()) {
     ir::Expr size = ir::times(elementCount(lhs->getType()->getPointeeType(), expr.getExprLoc()),
                               static_cast<int64_t>(a->type.element().size()));
@@ -268,16 +355,16 @@ ir::Expr BodyLowering::binary(const clang::BinaryOperator &expr) {
   if (a->type.isFloat() && expr.getFPFeaturesInEffect(context.getLangOpts()).getFPContractMode() ==
                                clang::LangOptions::FPModeKind::FPM_Off)
     unit.allowsContraction = false;
-  return ir::cast(typeOf(&expr), arithmetic(expr.getOpcode(), a, b));
+  ir::Expr result = compute(expr.getOpcode(), a, b);
+  return expr.getType()->isFloat16Type() ? convert(result, context.FloatTy, expr.getType())
+                                         : ir::cast(typeOf(&expr), result);
 }
 
 ir::Expr BodyLowering::conditional(const clang::AbstractConditionalOperator &expr,
                                    bool wantsAddress) {
   if (const auto *shortForm = dyn_cast<clang::BinaryConditionalOperator>(&expr))
     standIns[shortForm->getOpaqueValue()] = save("tested", value(shortForm->getCommon()));
-  auto lowerArm = [&](const clang::Expr *arm) {
-    return wantsAddress ? ir::addressOf(place(arm)) : value(arm);
-  };
+  auto lowerArm = [&](const clang::Expr *arm) { return wantsAddress ? address(arm) : value(arm); };
   ir::Expr test = condition(expr.getCond());
   if (test->is(ir::Op::Int))
     return lowerArm(test->integer != 0 ? expr.getTrueExpr() : expr.getFalseExpr());
@@ -307,50 +394,43 @@ ir::Expr BodyLowering::statementExpr(const clang::StmtExpr &expr) {
       expr.getType()->isVoidType() ? nullptr : dyn_cast<clang::Expr>(body->body_back());
   if (last == nullptr && !expr.getType()->isVoidType())
     unsupported(&expr, "a label on the value of a statement expression");
-  for (const clang::Stmt *stmt : body->body())
-    if (stmt != last)
-      statement(stmt);
-  return last != nullptr ? save("result", value(last)) : nullptr;
+  ir::Expr result;
+  scope(body, [&] {
+    for (const clang::Stmt *stmt : body->body())
+      if (stmt != last)
+        statement(stmt);
+    result = last != nullptr ? save("result", value(last)) : nullptr;
+  });
+  return result;
 }
 
-ir::Expr BodyLowering::value(const clang::Expr *expr) {
-  expr = unwrap(expr);
-  if (auto known = standIns.find(expr); known != standIns.end())
-    return known->second;
-
-  const auto *name = dyn_cast<clang::DeclRefExpr>(expr);
-  bool mayBeConstant =
-      isa<clang::IntegerLiteral, clang::FloatingLiteral, clang::CharacterLiteral,
-          clang::CXXBoolLiteralExpr, clang::UnaryExprOrTypeTraitExpr, clang::OffsetOfExpr,
-          clang::TypeTraitExpr, clang::SizeOfPackExpr, clang::SourceLocExpr>(expr) ||
-      (name != nullptr && !bindings.contains(name->getDecl()->getCanonicalDecl()));
-  if (ir::Expr folded = mayBeConstant ? unit.tryFold(*expr) : nullptr)
-    return folded;
-
-  if (const auto *choice = dyn_cast<clang::AbstractConditionalOperator>(expr))
-    return conditional(*choice, false);
-  if (const auto *operation = dyn_cast<clang::BinaryOperator>(expr);
-      operation != nullptr && !operation->isPtrMemOp())
-    return binary(*operation);
-  if (const auto *operation = dyn_cast<clang::UnaryOperator>(expr);
-      operation != nullptr && operation->getOpcode() != clang::UO_Deref)
-    return unary(*operation);
-  if (expr->isGLValue() || isa<clang::MemberExpr, clang::CompoundLiteralExpr>(expr)) {
-    ir::Expr loaded = load(lvalue(expr));
-    return ir::cast(typeOf(expr), loaded);
-  }
-  if (const auto *conversion = dyn_cast<clang::CastExpr>(expr))
-    return cast(*conversion);
-  if (const auto *invocation = dyn_cast<clang::CallExpr>(expr))
-    return call(*invocation);
+ir::Expr BodyLowering::otherValue(const clang::Expr *expr) {
   if (const auto *block = dyn_cast<clang::StmtExpr>(expr))
     return statementExpr(*block);
   if (isa<clang::CXXNullPtrLiteralExpr, clang::GNUNullExpr>(expr))
     return ir::integer(typeOf(expr), 0);
   if (isa<clang::CXXThisExpr>(expr) && thisPointer)
     return thisPointer;
+  if (isa<clang::ArrayInitIndexExpr>(expr))
+    return ir::cast(typeOf(expr), elementNumber);
+  if (const auto *literal = dyn_cast<clang::ImaginaryLiteral>(expr)) {
+    typeOf(expr);
+    ir::Expr part = value(literal->getSubExpr());
+    return makeComplex(ir::number(part->type, 0), part);
+  }
+  if (const auto *constant = dyn_cast<clang::ConstantExpr>(expr))
+    return expr->getType()->isVoidType() ? nullptr
+                                         : unit.constantObject(constant->getAPValueResult(),
+                                                               expr->getType(), expr->getExprLoc());
+  if (const auto *creation = dyn_cast<clang::CXXNewExpr>(expr))
+    return newObject(*creation);
+  if (const auto *deletion = dyn_cast<clang::CXXDeleteExpr>(expr)) {
+    deleteObject(*deletion);
+    return nullptr;
+  }
   if (isa<clang::InitListExpr, clang::ImplicitValueInitExpr, clang::CXXScalarValueInitExpr,
-          clang::CXXConstructExpr>(expr))
+          clang::CXXConstructExpr, clang::LambdaExpr, clang::CXXParenListInitExpr,
+          clang::CXXStdInitializerListExpr, clang::CXXDefaultInitExpr>(expr))
     return temporary(expr);
   if (const auto *size = dyn_cast<clang::UnaryExprOrTypeTraitExpr>(expr);
       size != nullptr && size->getKind() == clang::UETT_SizeOf) {
@@ -360,8 +440,53 @@ ir::Expr BodyLowering::value(const clang::Expr *expr) {
     auto each = static_cast<int64_t>(unit.type(measured, expr->getExprLoc()).size());
     return ir::cast(typeOf(expr), ir::times(elementCount(measured, expr->getExprLoc()), each));
   }
+  if (isa<clang::CXXThrowExpr>(expr))
+    unsupported(expr, "throwing an exception");
   typeOf(expr);
   unsupported(expr, concat("this expression (", expr->getStmtClassName(), ")"));
+}
+
+ir::Expr BodyLowering::value(const clang::Expr *expr) {
+  expr = unwrap(expr);
+  if (auto known = standIns.find(expr); known != standIns.end())
+    return known->second;
+  if (const auto *full = dyn_cast<clang::ExprWithCleanups>(expr))
+    return fullExpression([&] { return value(full->getSubExpr()); });
+  const auto *name = dyn_cast<clang::DeclRefExpr>(expr);
+  bool mayBeConstant =
+      isa<clang::IntegerLiteral, clang::FloatingLiteral, clang::CharacterLiteral,
+          clang::CXXBoolLiteralExpr, clang::UnaryExprOrTypeTraitExpr, clang::OffsetOfExpr,
+          clang::TypeTraitExpr, clang::SizeOfPackExpr, clang::SourceLocExpr, clang::ConstantExpr,
+          clang::CXXNoexceptExpr, clang::ConceptSpecializationExpr, clang::RequiresExpr,
+          clang::ArrayTypeTraitExpr>(expr) ||
+      (name != nullptr && !bindings.contains(name->getDecl()->getCanonicalDecl()));
+  if (ir::Expr folded = mayBeConstant ? unit.tryFold(*expr) : nullptr)
+    return folded;
+  if (expr->isPRValue() && ModuleLowering::isPassedInMemory(expr->getType()))
+    return temporary(expr);
+
+  if (const auto *choice = dyn_cast<clang::AbstractConditionalOperator>(expr))
+    return conditional(*choice, false);
+  if (const auto *operation = dyn_cast<clang::BinaryOperator>(expr);
+      operation != nullptr && !operation->isPtrMemOp())
+    return binary(*operation);
+  if (const auto *operation = dyn_cast<clang::UnaryOperator>(expr);
+      operation != nullptr && operation->getOpcode() != clang::UO_Deref)
+    return unary(*operation);
+  if (const auto *member = dyn_cast<clang::MemberExpr>(expr);
+      member != nullptr && isa<clang::EnumConstantDecl>(member->getMemberDecl()))
+    return ir::integer(
+        typeOf(expr),
+        llvm::cast<clang::EnumConstantDecl>(member->getMemberDecl())->getInitVal().getExtValue());
+  if (expr->isGLValue() || isa<clang::MemberExpr, clang::CompoundLiteralExpr>(expr)) {
+    ir::Expr loaded = load(lvalue(expr));
+    return ir::cast(typeOf(expr), loaded);
+  }
+  if (const auto *conversion = dyn_cast<clang::CastExpr>(expr))
+    return cast(*conversion);
+  if (const auto *invocation = dyn_cast<clang::CallExpr>(expr))
+    return call(*invocation);
+  return otherValue(expr);
 }
 
 } // namespace aclang::frontend

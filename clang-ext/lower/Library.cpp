@@ -45,6 +45,7 @@ void addMath(Table &table) {
         "log2",  "logb",     "pow",   "rint",  "round",  "nextafter", "remainder", "sin",
         "sinh",  "sqrt",     "tan",   "tanh",  "tgamma", "trunc"})
     add(name, direct(name));
+  add("powi", direct("pown"));
   add("nearbyint", direct("rint"));
   add("scalbn", direct("ldexp"));
   add("scalbln", pure([](Arguments in) {
@@ -118,16 +119,29 @@ void addMath(Table &table) {
 void addIntegers(Table &table) {
   for (const char *name : {"abs", "labs", "llabs"})
     table[name] = pure([](Arguments in) { return maximum(in[0], unary(Op::Neg, in[0])); });
-  for (const std::string width : {"", "l", "ll"}) {
-    table["popcount" + width] = pure([](Arguments in) { return applied("popcount", in[0]); });
-    table["clz" + width] = pure([](Arguments in) { return applied("clz", in[0]); });
-    table["ctz" + width] = pure([](Arguments in) {
-      return applied("popcount", binary(Op::BitAnd, unary(Op::BitNot, in[0]), plus(in[0], -1)));
+  // The forms that end in "g" take any width, and may name their result for zero.
+  auto counting = [](const auto &count) {
+    return pure([count](Arguments in) {
+      Expr found = cast(Type::int32(), count(in[0]));
+      return in.size() == 1 ? found : select(cast(Type::boolean(), in[0]), found, in[1]);
+    });
+  };
+  for (const std::string width : {"", "s", "l", "ll", "g"}) {
+    table["popcount" + width] = counting([](const Expr &x) { return applied("popcount", x); });
+    table["clz" + width] = counting([](const Expr &x) { return applied("clz", x); });
+    table["ctz" + width] = counting([](const Expr &x) {
+      return applied("popcount", binary(Op::BitAnd, unary(Op::BitNot, x), plus(x, -1)));
+    });
+  }
+  for (const std::string bits : {"8", "16", "32", "64"}) {
+    table["rotateleft" + bits] = direct("rotate");
+    table["rotateright" + bits] = pure([](Arguments in) {
+      return math("rotate", in[0]->type, {in[0], sub(number(in[1]->type, 0), in[1])});
     });
   }
   for (const char *hint : {"expect", "expect_with_probability", "assume_aligned"})
     table[hint] = pure([](Arguments in) { return in[0]; });
-  for (const char *hint : {"prefetch", "assume", "unreachable"})
+  for (const char *hint : {"prefetch", "unreachable"})
     table[hint] = [](const LibraryCall &, Block &) { return nullptr; };
 }
 
@@ -144,8 +158,8 @@ void addMemory(Table &table) {
       return cast(call.resultType, to);
     };
   };
-  table["memcpy"] = fill(true);
-  table["memset"] = fill(false);
+  table["memcpy"] = table["__memcpy_chk"] = fill(true);
+  table["memset"] = table["__memset_chk"] = fill(false);
 }
 
 void addOpenMP(Table &table) {
@@ -154,11 +168,46 @@ void addOpenMP(Table &table) {
                           {"omp_get_thread_num", Op::ThreadNumber},
                           {"omp_get_num_threads", Op::ThreadCount},
                           {"omp_get_thread_limit", Op::ThreadLimit},
+                          {"omp_get_max_threads", Op::MaxThreads},
+                          {"omp_get_level", Op::NestingLevel},
+                          {"omp_get_num_procs", Op::ComputeUnits},
+                          {"omp_get_default_device", Op::DeviceNumber},
                           {"omp_get_device_num", Op::DeviceNumber},
                           {"omp_get_num_devices", Op::DeviceCount},
                           {"omp_get_initial_device", Op::DeviceCount}})
     table[name] = pure([op](Arguments) { return query(op); });
-  table["omp_is_initial_device"] = pure([](Arguments) { return boolean(false); });
+  for (auto [name, answer] : {std::pair{"omp_is_initial_device", 0},
+                              {"omp_get_dynamic", 0},
+                              {"omp_get_nested", 0},
+                              {"omp_get_cancellation", 0},
+                              {"omp_get_max_active_levels", 1},
+                              {"omp_get_supported_active_levels", 1},
+                              {"omp_get_max_task_priority", 0},
+                              {"omp_get_max_teams", 0},
+                              {"omp_get_teams_thread_limit", 0},
+                              {"omp_get_proc_bind", 0},
+                              {"omp_get_num_places", 0},
+                              {"omp_get_partition_num_places", 0},
+                              {"omp_get_place_num", -1}})
+    table[name] = pure([answer](Arguments) { return int64(answer); });
+  table["omp_in_parallel"] = table["omp_get_active_level"] =
+      pure([](Arguments) { return lt(int64(1), query(Op::OuterThreadCount)); });
+  auto byLevel = [](Op outermost, int64_t other) {
+    return pure([=](Arguments in) {
+      Expr level = toInt64(in[0]);
+      Expr exists = both(le(int64(0), level), le(level, query(Op::NestingLevel)));
+      return select(exists, select(eq(level, int64(1)), query(outermost), int64(other)), int64(-1));
+    });
+  };
+  table["omp_get_team_size"] = byLevel(Op::OuterThreadCount, 1);
+  table["omp_get_ancestor_thread_num"] = byLevel(Op::OuterThreadNumber, 0);
+  table["omp_set_num_threads"] = [](const LibraryCall &call, Block &code) {
+    code.emplace_back(Configure{toInt64(call.arguments[0])});
+    return nullptr;
+  };
+  // OpenMP says that these have no effect where the feature is absent.
+  table["omp_set_dynamic"] =
+      table["omp_set_nested"] = [](const LibraryCall &, Block &) { return nullptr; };
 }
 
 const Table &functions() {
@@ -173,61 +222,12 @@ const Table &functions() {
   return table;
 }
 
-std::string escapePercents(std::string_view text) {
-  std::string escaped;
-  for (char c : text)
-    escaped.append(c == '%' ? 2 : 1, c);
-  return escaped;
-}
-
 } // namespace
 
 bool isLibraryFunction(std::string_view name) { return functions().contains(name); }
 
 Expr lowerLibraryFunction(const LibraryCall &call, Block &code) {
   return functions().at(call.name)(call, code);
-}
-
-Print lowerPrintf(std::string_view format, const std::vector<PrintArgument> &arguments,
-                  const Location &location) {
-  Print print;
-  auto argument = arguments.begin();
-  for (size_t at = format.find('%'); at != std::string_view::npos; at = format.find('%')) {
-    size_t size = format.find_first_not_of("-+ #0123456789.", at + 1);
-    size_t letter = format.find_first_not_of("hlzjt", size);
-    char kind = letter < format.size() ? format[letter] : '\0';
-    std::string_view whole = format.substr(at, letter - at + 1);
-    auto refuse = [&](const char *why) {
-      return UserError(location, concat("printf's '", whole, "' ", why));
-    };
-    print.format += format.substr(0, at);
-    if (kind == '%') {
-      print.format += "%%";
-    } else if (std::string_view("diouxXcfFeEgGaAsp").find(kind) == std::string_view::npos) {
-      throw refuse("is not supported on a device");
-    } else if (argument == arguments.end()) {
-      throw refuse("has no argument");
-    } else if (const auto &[value, text] = *argument++; kind == 's') {
-      if (!text || whole != "%s")
-        throw refuse("is supported on a device only as a plain %s with a string literal");
-      print.format += escapePercents(*text);
-    } else if (!value || value->type.isFloat() !=
-                             (std::string_view("fFeEgGaA").find(kind) != std::string_view::npos)) {
-      throw refuse("does not match its argument");
-    } else {
-      std::string_view length = format.substr(size, letter - size);
-      bool isWide =
-          !value->type.isFloat() && (kind == 'p' || (!length.empty() && length.front() != 'h'));
-      print.format += concat(format.substr(at, size - at), kind == 'p' ? "#" : "",
-                             isWide ? "l" : length.substr(0, length.find_first_not_of('h')),
-                             kind == 'p' ? 'x' : kind);
-      print.arguments.push_back(
-          value->type.isFloat() ? value : cast(Type::integer(isWide ? 64 : 32, true), value));
-    }
-    format.remove_prefix(letter + 1);
-  }
-  print.format += format;
-  return print;
 }
 
 } // namespace aclang::frontend

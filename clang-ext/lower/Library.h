@@ -18,14 +18,4 @@ bool isLibraryFunction(std::string_view name);
 /// Appends any statements to `code`. Returns null for a function of type void.
 ir::Expr lowerLibraryFunction(const LibraryCall &call, ir::Block &code);
 
-struct PrintArgument {
-  ir::Expr value;
-  /// Set for a string literal, which has no value.
-  std::optional<std::string> text;
-};
-
-/// Translates C's formats into those of OpenCL. Throws UserError where it has none.
-ir::Print lowerPrintf(std::string_view format, const std::vector<PrintArgument> &arguments,
-                      const ir::Location &location);
-
 } // namespace aclang::frontend

@@ -1,19 +1,62 @@
-#include "clang-ext/lower/BodyLowering.h"
-#include "ir/Build.h"
+#include "clang-ext/lower/ModuleLowering.h"
 
-#include <clang/AST/Attr.h>
-#include <clang/AST/DeclCXX.h>
-#include <clang/AST/RecordLayout.h>
-#include <clang/AST/StmtOpenMP.h>
+#include "clang-ext/lower/BodyLowering.h"
+#include "clang-ext/lower/CallTargets.h"
+#include "clang-ext/lower/SupportLibrary.h"
+
+#include <clang/AST/DeclOpenMP.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/ScopeExit.h>
 
 namespace aclang::frontend {
-using llvm::dyn_cast;
-using llvm::isa;
 
-ModuleLowering::ModuleLowering(clang::ASTContext &context)
-    : context(context), mangler(context.createMangleContext()) {}
+using llvm::dyn_cast;
+
+namespace {
+
+/// How far a recursion is followed in the hope that it ends.
+constexpr size_t deepestCalls = 100;
+constexpr size_t mostInstances = 2000;
+
+struct Recursion : ir::UserError {
+  using UserError::UserError;
+};
+
+} // namespace
+
+ModuleLowering::ModuleLowering(clang::ASTContext &context, ModuleLowering *host)
+    : context(context), output(host != nullptr ? host->output : std::make_shared<Output>()),
+      mangler(context.createMangleContext()) {
+  std::function<void(const clang::DeclContext *)> readRequirements = [&](const auto *scope) {
+    for (const clang::Decl *decl : scope->decls()) {
+      if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(decl) &&
+          !context.getSourceManager().isInSystemHeader(decl->getLocation()))
+        readRequirements(llvm::cast<clang::DeclContext>(decl));
+      if (const auto *required = dyn_cast<clang::OMPRequiresDecl>(decl))
+        for (const clang::OMPClause *clause : required->clauselists()) {
+          sharesHostMemory |= llvm::isa<clang::OMPUnifiedSharedMemoryClause>(clause);
+          if (const auto *order = dyn_cast<clang::OMPAtomicDefaultMemOrderClause>(clause))
+            ordersAtomics = order->getAtomicDefaultMemOrderKind() !=
+                            clang::OMPC_ATOMIC_DEFAULT_MEM_ORDER_relaxed;
+        }
+    }
+  };
+  readRequirements(context.getTranslationUnitDecl());
+}
+
+ModuleLowering::~ModuleLowering() = default;
+
+SupportLibrary &ModuleLowering::support() {
+  if (!supportLibrary)
+    supportLibrary = std::make_unique<SupportLibrary>(*this);
+  return *supportLibrary;
+}
+
+const CallTargets &ModuleLowering::callTargets() {
+  if (!targets)
+    targets = std::make_unique<CallTargets>(findCallTargets(context));
+  return *targets;
+}
 
 ir::Location ModuleLowering::location(clang::SourceLocation where) {
   clang::PresumedLoc presumed = context.getSourceManager().getPresumedLoc(where);
@@ -22,6 +65,8 @@ ir::Location ModuleLowering::location(clang::SourceLocation where) {
   std::shared_ptr<const std::string> &file = files[presumed.getFilename()];
   if (!file)
     file = std::make_shared<const std::string>(presumed.getFilename());
+  if (context.getSourceManager().isInSystemHeader(where))
+    systemFiles.insert(file);
   return {file, presumed.getLine(), presumed.getColumn()};
 }
 
@@ -30,16 +75,18 @@ void ModuleLowering::fail(clang::SourceLocation where, const std::string &messag
 }
 
 void ModuleLowering::addRegion(const clang::OMPExecutableDirective &target,
+                               const clang::OMPExecutableDirective &onHost,
                                const clang::FunctionDecl &parent) {
   BodyLowering body(*this);
-  ir::Region region = lowerTargetRegion(body, target);
-  region.name = names.fresh(concat(parent.getNameAsString(), "_line", region.location.line));
-  module.regions.push_back(std::move(region));
+  ir::Region region = lowerTargetRegion(body, target, onHost);
+  region.name =
+      output->names.fresh(concat(parent.getNameAsString(), "_line", region.location.line));
+  output->module.regions.push_back(std::move(region));
 }
 
 std::string ModuleLowering::nameOf(const clang::FunctionDecl &function) {
   std::string spelled = function.getNameAsString();
-  return names.of(function.getCanonicalDecl(), spelled.substr(0, spelled.find('[')));
+  return output->names.of(function.getCanonicalDecl(), spelled.substr(0, spelled.find('[')));
 }
 
 void ModuleLowering::addExport(const clang::FunctionDecl &definition) {
@@ -47,19 +94,26 @@ void ModuleLowering::addExport(const clang::FunctionDecl &definition) {
   try {
     function(definition, definition.getLocation());
   } catch (const ir::UserError &error) {
-    module.functions[name] = {.name = name, .location = error.location, .obstacle = error.message};
+    output->module.functions[name] = {
+        .name = name, .location = error.location, .obstacle = error.message};
   }
-  module.functions[name].symbol = symbolOf(definition);
+  output->module.functions[name].symbol = symbolOf(definition);
+}
+
+std::string ModuleLowering::addFunction(ir::Function function) {
+  std::string name = function.name = output->names.fresh(function.name);
+  output->module.functions[name] = std::move(function);
+  return name;
 }
 
 std::string ModuleLowering::function(const clang::FunctionDecl &declaration,
-                                     clang::SourceLocation call) {
+                                     clang::SourceLocation call, const KnownArguments &known) {
   std::string spelled = declaration.getNameAsString();
   const clang::FunctionDecl *definition = nullptr;
-  if (spelled == "__assert_fail")
-    fail(call, "'assert' cannot run on a device; remove it from the region, or pass -DNDEBUG");
   if (!declaration.hasBody(definition)) {
-    if (declaration.getBuiltinID() != 0 ||
+    if (spelled.starts_with("__throw_"))
+      fail(call, "this throws an exception, which a device cannot do");
+    if (declaration.getBuiltinID() != 0 || declaration.isImplicit() ||
         context.getSourceManager().isInSystemHeader(declaration.getLocation()))
       fail(call, concat("'", spelled, "' cannot run on a device; call it outside the region"));
     definition = declaration.getMostRecentDecl();
@@ -67,170 +121,59 @@ std::string ModuleLowering::function(const clang::FunctionDecl &declaration,
   if (definition->isVariadic())
     fail(call,
          concat("'", spelled, "' takes a variable number of arguments, which a device cannot"));
-  if (functionsInProgress.contains(definition))
-    fail(call,
-         concat("'", spelled, "' is recursive, which a device cannot run; rewrite it as a loop"));
+
+  if (known.empty() || !recursive.contains(definition)) {
+    try {
+      return instantiate({definition, {}}, call);
+    } catch (const Recursion &) {
+      // The outermost call of the recursion is the one whose arguments can end it.
+      if (known.empty() || inProgress.contains({definition, {}}))
+        throw;
+      recursive.insert(definition);
+    }
+  }
+  return instantiate({definition, known}, call);
+}
+
+std::string ModuleLowering::instantiate(const Instance &instance, clang::SourceLocation call) {
+  const auto &[definition, known] = instance;
+  std::string spelled = definition->getNameAsString();
+  if (inProgress.contains(instance) || (!known.empty() && (inProgress.size() > deepestCalls ||
+                                                           instanceNames.size() > mostInstances)))
+    throw Recursion(location(call),
+                    concat("'", spelled,
+                           "' is recursive, to a depth that is not a small constant, ",
+                           "which a device cannot run; rewrite it as a loop"));
 
   std::string name = nameOf(*definition);
-  if (auto known = module.functions.find(name);
-      known == module.functions.end() || !known->second.obstacle.empty()) {
-    functionsInProgress.insert(definition);
-    llvm::scope_exit done([&] { functionsInProgress.erase(definition); });
-    try {
-      module.functions[name] = BodyLowering(*this).function(*definition, name);
-      if (!definition->hasBody())
-        module.functions[name].symbol = symbolOf(*definition);
-    } catch (ir::UserError &error) {
-      error.notes.push_back({location(call), concat("in '", spelled, "', which is called here")});
-      throw;
+  if (!known.empty()) {
+    auto [entry, isNew] = instanceNames.try_emplace(instance);
+    name = isNew ? entry->second = output->names.fresh(name) : entry->second;
+  }
+  ir::Functions &functions = output->module.functions;
+  if (auto done = functions.find(name); done != functions.end() && done->second.obstacle.empty())
+    return name;
+
+  inProgress.insert(instance);
+  llvm::scope_exit leave([&] { inProgress.erase(instance); });
+  try {
+    ir::Function result = BodyLowering(*this).function(*definition, name, known);
+    result.symbol = result.isImported ? symbolOf(*definition) : "";
+    functions[name] = std::move(result);
+  } catch (ir::UserError &error) {
+    ir::UserError::Note note{location(call), concat("in '", spelled, "', which is called here")};
+    // An error inside a library's header is told at the line that the user wrote.
+    if (systemFiles.contains(error.location.file) && note.location &&
+        !systemFiles.contains(note.location.file)) {
+      error.notes.insert(error.notes.begin(),
+                         {std::exchange(error.location, note.location), "it happens here"});
+      error.message = concat("'", spelled, "' cannot run on a device: ", error.message);
+    } else if (error.notes.empty() || error.notes.back().location.str() != note.location.str()) {
+      error.notes.push_back(std::move(note));
     }
+    throw;
   }
   return name;
-}
-
-ir::Type ModuleLowering::type(clang::QualType written, clang::SourceLocation use) {
-  clang::QualType canonical = written.getCanonicalType();
-  if (canonical->isVoidType())
-    return {};
-  if (canonical->isBooleanType())
-    return ir::Type::boolean();
-  if (canonical->isIntegralOrEnumerationType() && !canonical->isBitIntType() &&
-      !canonical->isIncompleteType() && context.getTypeSize(canonical) <= 64)
-    return ir::Type::integer(context.getTypeSize(canonical),
-                             canonical->isSignedIntegerOrEnumerationType());
-  if (canonical->isSpecificBuiltinType(clang::BuiltinType::Float) ||
-      canonical->isSpecificBuiltinType(clang::BuiltinType::Double))
-    return ir::Type::floating(context.getTypeSize(canonical));
-  if (canonical->isNullPtrType())
-    return ir::Type::pointer({});
-  if (canonical->isPointerType() || canonical->isReferenceType()) {
-    // A pointer to what a device cannot use can still be copied and compared.
-    try {
-      return ir::Type::pointer(type(canonical->getPointeeType(), use));
-    } catch (const ir::UserError &) {
-      return ir::Type::pointer({});
-    }
-  }
-  if (const clang::ArrayType *array = context.getAsArrayType(canonical)) {
-    ir::Type element = type(array->getElementType(), use);
-    if (const auto *fixed = dyn_cast<clang::ConstantArrayType>(array))
-      return ir::Type::array(element, fixed->getZExtSize());
-    return isa<clang::VariableArrayType>(array) ? element : ir::Type::array(element, 0);
-  }
-  if (const clang::RecordDecl *record = canonical->getAsRecordDecl();
-      record != nullptr && record->getDefinition() != nullptr)
-    return recordType(*record->getDefinition(), use);
-  fail(use,
-       concat("the type '", written.getUnqualifiedType().getAsString(context.getPrintingPolicy()),
-              "' is not supported on a device"));
-}
-
-ir::Type ModuleLowering::recordType(const clang::RecordDecl &declaration,
-                                    clang::SourceLocation use) {
-  if (auto known = records.find(&declaration); known != records.end())
-    return known->second;
-  const clang::ASTRecordLayout &layout = context.getASTRecordLayout(&declaration);
-  const clang::TypedefNameDecl *alias = declaration.getTypedefNameForAnonDecl();
-  std::string name = alias != nullptr ? alias->getNameAsString() : declaration.getNameAsString();
-  ir::Record record{.name = name.empty() ? "anonymous" : name,
-                    .isUnion = declaration.isUnion(),
-                    .size = static_cast<uint64_t>(layout.getSize().getQuantity()),
-                    .alignment = static_cast<uint64_t>(layout.getAlignment().getQuantity())};
-
-  // What gets no field here stays as padding, so it is still copied, and is reached by its offset.
-  for (const clang::FieldDecl *field : declaration.fields()) {
-    clang::QualType element = context.getBaseElementType(field->getType());
-    if (field->isBitField() || field->isZeroSize(context) || field->isPotentiallyOverlapping() ||
-        field->getType()->isIncompleteType() || context.getTypeSize(field->getType()) == 0)
-      continue;
-    ir::Type fieldType = ir::Type::pointer({});
-    if (element->isPointerType() || element->isReferenceType()) {
-      if (const clang::ConstantArrayType *array = context.getAsConstantArrayType(field->getType()))
-        fieldType = ir::Type::array(fieldType, context.getConstantArrayElementCount(array));
-    } else {
-      try {
-        fieldType = type(field->getType(), use);
-      } catch (const ir::UserError &) {
-        continue;
-      }
-    }
-    fieldNumbers[field] = record.fields.size();
-    record.fields.push_back({field->getName().empty() ? "anonymous" : field->getNameAsString(),
-                             fieldType, context.getFieldOffset(field) / 8});
-  }
-  return records[&declaration] =
-             ir::Type::record(std::make_shared<const ir::Record>(std::move(record)));
-}
-
-ir::Expr ModuleLowering::field(const ir::Expr &record, const clang::FieldDecl &field) {
-  ir::Type wanted = type(field.getType(), field.getLocation());
-  auto number = fieldNumbers.find(&field);
-  if (number == fieldNumbers.end()) {
-    ir::Expr bytes = ir::cast(ir::Type::pointer(ir::Type::byte()), ir::addressOf(record));
-    auto offset = static_cast<int64_t>(context.getFieldOffset(&field) / 8);
-    return ir::deref(ir::cast(ir::Type::pointer(wanted), ir::advance(bytes, ir::int64(offset))));
-  }
-  ir::Expr member = ir::member(record, number->second);
-  if (member->type == wanted || wanted.isPointer())
-    return member;
-  return ir::deref(ir::cast(ir::Type::pointer(wanted), ir::addressOf(member)));
-}
-
-ir::Expr ModuleLowering::tryFold(const clang::Expr &expr) {
-  clang::Expr::EvalResult result;
-  if (!expr.getType()->isArithmeticType() && !expr.getType()->isEnumeralType())
-    return nullptr;
-  if (!expr.EvaluateAsRValue(result, context) || result.HasSideEffects ||
-      result.HasUndefinedBehavior)
-    return nullptr;
-  if (result.Val.isInt())
-    return ir::integer(type(expr.getType(), expr.getExprLoc()),
-                       static_cast<int64_t>(result.Val.getInt().extOrTrunc(64).getZExtValue()));
-  if (!result.Val.isFloat())
-    return nullptr;
-  ir::Type lowered = type(expr.getType(), expr.getExprLoc());
-  return ir::real(lowered, result.Val.getFloat().convertToDouble());
-}
-
-ir::Expr ModuleLowering::constantValue(const clang::Expr *init, clang::QualType written,
-                                       clang::SourceLocation use) {
-  ir::Type lowered = type(written, use);
-  if (init != nullptr)
-    init = init->IgnoreParens();
-  if (init == nullptr || isa<clang::ImplicitValueInitExpr>(init))
-    return lowered.isScalar() ? ir::number(lowered, 0) : ir::aggregate(lowered, {});
-  if (const auto *wrapper = dyn_cast<clang::FullExpr>(init))
-    return constantValue(wrapper->getSubExpr(), written, use);
-
-  std::vector<ir::Expr> elements;
-  const auto *list = dyn_cast<clang::InitListExpr>(init);
-  if (const auto *text = dyn_cast<clang::StringLiteral>(init);
-      text != nullptr && lowered.isArray()) {
-    for (size_t i = 0; i < std::min<size_t>(text->getLength(), lowered.length()); ++i)
-      elements.push_back(ir::integer(lowered.element(), text->getCodeUnit(i)));
-    return ir::aggregate(lowered, std::move(elements));
-  }
-  if (list != nullptr && list->getNumInits() == 1 &&
-      (lowered.isScalar() || list->isStringLiteralInit()))
-    return constantValue(list->getInit(0), written, use);
-  if (list != nullptr && lowered.isArray() &&
-      (!list->hasArrayFiller() || isa<clang::ImplicitValueInitExpr>(list->getArrayFiller()))) {
-    for (const clang::Expr *element : list->inits())
-      elements.push_back(
-          constantValue(element, context.getAsArrayType(written)->getElementType(), use));
-    return ir::aggregate(lowered, std::move(elements));
-  }
-  if (list != nullptr && lowered.isRecord() && !lowered.record().isUnion &&
-      list->getNumInits() == lowered.record().fields.size()) {
-    for (const clang::FieldDecl *member : written->getAsRecordDecl()->fields())
-      if (fieldNumbers.contains(member))
-        elements.push_back(constantValue(list->getInit(elements.size()), member->getType(), use));
-    return ir::aggregate(lowered, std::move(elements));
-  }
-  if (ir::Expr folded = lowered.isNumber() ? tryFold(*init) : nullptr)
-    return ir::cast(lowered, folded);
-  fail(use, "this constant holds more than numbers; put it in 'declare target' without 'const', or "
-            "map it");
 }
 
 std::string ModuleLowering::symbolOf(const clang::NamedDecl &declaration) {
@@ -246,43 +189,6 @@ std::string ModuleLowering::symbolOf(const clang::NamedDecl &declaration) {
     mangler->mangleName(clang::GlobalDecl(&declaration), out);
   // An `asm` label comes with a mark that only LLVM reads.
   return symbol.substr(symbol.starts_with('\1') ? 1 : 0);
-}
-
-ir::Expr ModuleLowering::global(const clang::VarDecl &variable, clang::SourceLocation use) {
-  if (auto known = globals.find(variable.getCanonicalDecl()); known != globals.end())
-    return ir::use(known->second);
-  const clang::VarDecl *definition = &variable;
-  const clang::Expr *init = variable.getAnyInitializer(definition);
-  clang::QualType written =
-      (init != nullptr ? definition : variable.getMostRecentDecl())->getType();
-  ir::Variable lowered{.name = variable.getNameAsString(), .type = type(written, use)};
-
-  if (init != nullptr && written.isConstant(context) && !lowered.type.containsPointer() &&
-      init->isConstantInitializer(context, false)) {
-    lowered.storage = ir::Storage::Constant;
-    lowered.value = constantValue(init, written, use);
-  } else if (!variable.isStaticLocal() && variable.getTLSKind() == clang::VarDecl::TLS_None &&
-             clang::OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(&variable)) {
-    lowered.storage = ir::Storage::Mapped;
-    lowered.symbol = symbolOf(variable);
-  } else {
-    fail(use,
-         concat("the ", variable.isStaticLocal() ? "static" : "global", " variable '", lowered.name,
-                "' is not on the device; pass it as an argument, or declare it at file scope "
-                "with '#pragma omp declare target'"));
-  }
-  return ir::use(globals[variable.getCanonicalDecl()] =
-                     std::make_shared<const ir::Variable>(std::move(lowered)));
-}
-
-ir::Expr ModuleLowering::stringConstant(const clang::StringLiteral &literal) {
-  ir::Var &constant = globals[&literal];
-  if (!constant) {
-    ir::Expr value = constantValue(&literal, literal.getType(), literal.getExprLoc());
-    constant = std::make_shared<const ir::Variable>(
-        ir::Variable{"text", value->type, ir::Storage::Constant, value});
-  }
-  return ir::use(constant);
 }
 
 } // namespace aclang::frontend

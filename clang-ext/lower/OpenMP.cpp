@@ -1,35 +1,55 @@
+// OpenMP's directives inside a region. A task runs at once, on the thread that creates it, which
+// meets every dependence between tasks.
+#include "clang-ext/lower/BodyLowering.h"
 #include "clang-ext/lower/OpenMPAtomic.h"
 #include "clang-ext/lower/OpenMPLoops.h"
 #include "clang-ext/lower/OpenMPSharing.h"
 #include "ir/Build.h"
+#include "ir/Reductions.h"
+#include "ir/Walk.h"
+#include "ir/analysis/Jumps.h"
 
 #include <clang/AST/StmtOpenMP.h>
 #include <llvm/Support/SaveAndRestore.h>
 
 namespace aclang::frontend {
+namespace {
+
 using namespace llvm::omp;
 using llvm::dyn_cast;
-
-namespace {
 
 bool isSupported(const clang::OMPClause &clause) {
   static const std::set<Clause> supported = {
       // Clang's host code takes care of these.
-      OMPC_map, OMPC_defaultmap, OMPC_device, OMPC_is_device_ptr, OMPC_has_device_addr, OMPC_depend,
+      OMPC_map, OMPC_defaultmap, OMPC_device, OMPC_is_device_ptr, OMPC_has_device_addr,
       // Hints, and promises that only permit more.
-      OMPC_shared, OMPC_proc_bind, OMPC_simdlen, OMPC_safelen, OMPC_aligned, OMPC_nontemporal,
-      OMPC_order, OMPC_hint, OMPC_relaxed,
+      OMPC_shared, OMPC_default, OMPC_proc_bind, OMPC_simdlen, OMPC_aligned, OMPC_nontemporal,
+      OMPC_order, OMPC_hint, OMPC_weak, OMPC_absent, OMPC_contains, OMPC_holds, OMPC_no_openmp,
+      OMPC_no_openmp_routines, OMPC_no_openmp_constructs, OMPC_no_parallelism,
+      // Met by running each task at once.
+      OMPC_depend, OMPC_final, OMPC_untied, OMPC_mergeable, OMPC_priority, OMPC_affinity,
+      OMPC_nogroup, OMPC_task_reduction, OMPC_in_reduction,
+      // Met by running the loop in order.
+      OMPC_ordered, OMPC_threads, OMPC_simd, OMPC_doacross, OMPC_safelen,
       // Lowered here.
       OMPC_if, OMPC_nowait, OMPC_num_teams, OMPC_num_threads, OMPC_thread_limit, OMPC_collapse,
       OMPC_schedule, OMPC_dist_schedule, OMPC_bind, OMPC_private, OMPC_firstprivate,
-      OMPC_lastprivate, OMPC_linear, OMPC_reduction, OMPC_read, OMPC_write, OMPC_update,
-      OMPC_capture};
-  if (const auto *byDefault = dyn_cast<clang::OMPDefaultClause>(&clause))
-    return byDefault->getDefaultKind() == OMP_DEFAULT_none ||
-           byDefault->getDefaultKind() == OMP_DEFAULT_shared;
+      OMPC_lastprivate, OMPC_linear, OMPC_reduction, OMPC_copyprivate, OMPC_allocate,
+      OMPC_uses_allocators, OMPC_filter, OMPC_grainsize, OMPC_num_tasks, OMPC_inclusive,
+      OMPC_exclusive, OMPC_read, OMPC_write, OMPC_update, OMPC_capture, OMPC_compare, OMPC_fail,
+      OMPC_flush, OMPC_relaxed, OMPC_acquire, OMPC_release, OMPC_acq_rel, OMPC_seq_cst};
   if (const auto *device = dyn_cast<clang::OMPDeviceClause>(&clause))
     return device->getModifier() != clang::OMPC_DEVICE_ancestor;
   return supported.contains(clause.getClauseKind());
+}
+
+const clang::OMPScanDirective *scanIn(const clang::Stmt *stmt) {
+  if (stmt == nullptr || llvm::isa<clang::OMPExecutableDirective>(stmt))
+    return llvm::dyn_cast_or_null<clang::OMPScanDirective>(stmt);
+  for (const clang::Stmt *child : stmt->children())
+    if (const clang::OMPScanDirective *scan = scanIn(child))
+      return scan;
+  return nullptr;
 }
 
 class DirectiveLowering {
@@ -37,25 +57,27 @@ public:
   DirectiveLowering(BodyLowering &body, const clang::OMPExecutableDirective &directive)
       : body(body), directive(directive),
         leaves(getLeafConstructsOrSelf(directive.getDirectiveKind())),
-        at(body.location, body.unit.location(directive.getBeginLoc())), level(body.bindingLevel) {}
+        at(body.location, body.unit.location(directive.getBeginLoc())), enclosing(body.enclosing) {}
 
   void run() {
     checkSupport();
     if (const auto *atomic = dyn_cast<clang::OMPAtomicDirective>(&directive))
       return lowerAtomic(body, *atomic);
-    if (has(OMPD_barrier))
-      return body.emit(ir::Barrier{});
+    if (directive.isStandaloneDirective())
+      return lowerStandalone();
 
-    std::vector<ir::Fork> forks = readForks();
+    readForks();
     const auto *loop = dyn_cast<clang::OMPLoopDirective>(&directive);
-    ir::Block code = loop != nullptr ? lowerLoop(*loop, forks) : lowerBlock(forks);
+    ir::Block code = loop != nullptr ? lowerLoop(*loop) : lowerBlock();
     for (ir::Fork &fork : llvm::reverse(forks)) {
       ir::append(fork.body, std::move(code));
       code = {ir::Stmt(std::move(fork), body.location)};
     }
+    body.emit(std::move(sharedByThreads));
     body.emit(std::move(code));
     body.emit(std::move(after));
-    bool waits = has(OMPD_for) || has(OMPD_single) || has(OMPD_sections) ||
+
+    bool waits = has(OMPD_for) || has(OMPD_single) || has(OMPD_sections) || has(OMPD_scope) ||
                  (has(OMPD_loop) && sharesAmongThreads);
     if (waits && forks.empty() && !directive.hasClausesOfKind<clang::OMPNowaitClause>())
       body.emit(ir::Barrier{});
@@ -63,59 +85,86 @@ public:
 
 private:
   bool has(Directive leaf) const { return llvm::is_contained(leaves, leaf); }
+  template <class Clause> const Clause *clause() const {
+    return directive.getSingleClause<Clause>();
+  }
 
   void checkSupport() const {
     static const std::set<Directive> supported = {
-        OMPD_target,   OMPD_teams,    OMPD_distribute, OMPD_parallel, OMPD_for,
-        OMPD_simd,     OMPD_loop,     OMPD_single,     OMPD_master,   OMPD_masked,
-        OMPD_sections, OMPD_critical, OMPD_atomic,     OMPD_barrier};
+        OMPD_target,    OMPD_teams,    OMPD_distribute, OMPD_parallel, OMPD_for,
+        OMPD_simd,      OMPD_loop,     OMPD_single,     OMPD_master,   OMPD_masked,
+        OMPD_sections,  OMPD_critical, OMPD_atomic,     OMPD_barrier,  OMPD_flush,
+        OMPD_ordered,   OMPD_scan,     OMPD_scope,      OMPD_task,     OMPD_taskloop,
+        OMPD_taskgroup, OMPD_taskwait, OMPD_taskyield,  OMPD_cancel,   OMPD_cancellation_point,
+        OMPD_assume};
     if (!llvm::all_of(leaves, [&](Directive leaf) { return supported.contains(leaf); }))
       body.unsupported(&directive,
                        concat("'#pragma omp ",
                               getOpenMPDirectiveName(directive.getDirectiveKind(), 60).str(), "'"));
-    for (const clang::OMPClause *clause : directive.clauses())
-      if (!isSupported(*clause))
-        body.unit.fail(clause->getBeginLoc().isValid() ? clause->getBeginLoc()
-                                                       : directive.getBeginLoc(),
-                       concat("this '", getOpenMPClauseName(clause->getClauseKind()).str(),
+    for (const clang::OMPClause *given : directive.clauses())
+      if (!isSupported(*given))
+        body.unit.fail(given->getBeginLoc().isValid() ? given->getBeginLoc()
+                                                      : directive.getBeginLoc(),
+                       concat("this '", getOpenMPClauseName(given->getClauseKind()).str(),
                               "' clause is not supported on a device"));
+  }
+
+  /// Cancellation is off on a device, as it is by default, and then `cancel` does nothing.
+  void lowerStandalone() const {
+    if (has(OMPD_barrier))
+      body.emit(ir::Barrier{});
+    else if (has(OMPD_flush))
+      body.emit(ir::Fence{});
+    else if (has(OMPD_scan))
+      body.emit(body.enclosing.scan);
   }
 
   ir::Expr count(const char *name, const clang::Expr *expr) const {
     return expr != nullptr ? body.save(name, ir::toInt64(body.value(expr))) : nullptr;
   }
 
-  /// The clauses' expressions are evaluated here, before any private copy hides a variable.
-  std::vector<ir::Fork> readForks() {
-    std::vector<ir::Fork> forks;
-    if (const auto *limit = directive.getSingleClause<clang::OMPThreadLimitClause>())
-      body.threadLimit = count("thread_limit", limit->getThreadLimit().front());
-    if (has(OMPD_teams)) {
-      const auto *teams = directive.getSingleClause<clang::OMPNumTeamsClause>();
-      forks.push_back({ir::Level::Teams,
-                       count("teams", teams != nullptr ? teams->getNumTeams().front() : nullptr),
-                       body.threadLimit});
-      body.bindingLevel = ir::Level::Teams;
-    }
-    if (has(OMPD_parallel)) {
-      const auto *threads = directive.getSingleClause<clang::OMPNumThreadsClause>();
-      forks.push_back({ir::Level::Threads,
-                       count("threads", threads != nullptr ? threads->getNumThreads() : nullptr),
-                       body.threadLimit});
-      for (const auto *clause : directive.getClausesOfKind<clang::OMPIfClause>())
-        if (clause->getNameModifier() == OMPD_unknown || clause->getNameModifier() == OMPD_parallel)
-          forks.back().aloneIf =
-              body.save("alone", ir::negation(body.condition(clause->getCondition())));
-      body.bindingLevel = ir::Level::Threads;
-    }
-    return forks;
+  const clang::Expr *conditionFor(Directive leaf) const {
+    for (const auto *given : directive.getClausesOfKind<clang::OMPIfClause>())
+      if (given->getNameModifier() == OMPD_unknown || given->getNameModifier() == leaf)
+        return given->getCondition();
+    return nullptr;
   }
 
-  ir::Workshare readSchedule(std::vector<ir::Fork> &forks) {
+  /// The clauses' expressions are evaluated here, before any private copy hides a variable.
+  void readForks() {
+    const auto *limitClause = clause<clang::OMPThreadLimitClause>();
+    ir::Expr limit = count(
+        "thread_limit", limitClause != nullptr ? limitClause->getThreadLimit().front() : nullptr);
+    if (has(OMPD_teams)) {
+      const auto *teams = clause<clang::OMPNumTeamsClause>();
+      forks.push_back({ir::Level::Teams,
+                       count("teams", teams != nullptr ? teams->getNumTeams().front() : nullptr),
+                       limit});
+      body.enclosing.bindingLevel = ir::Level::Teams;
+    } else if (limit) {
+      body.emit(ir::Configure{.threadLimit = limit});
+    }
+    if (has(OMPD_parallel)) {
+      const auto *threads = clause<clang::OMPNumThreadsClause>();
+      forks.push_back({ir::Level::Threads,
+                       count("threads", threads != nullptr ? threads->getNumThreads() : nullptr)});
+      if (const clang::Expr *condition = conditionFor(OMPD_parallel))
+        forks.back().aloneIf = body.save("alone", ir::negation(body.condition(condition)));
+      body.enclosing.bindingLevel = ir::Level::Threads;
+      body.enclosing.sharedByThreads = &sharedByThreads;
+    }
+    if (const auto *filter = clause<clang::OMPFilterClause>())
+      chosenThread = count("filter", filter->getThreadID());
+    // A task's conditions choose nothing here, but may have effects.
+    if (const clang::Expr *condition = has(OMPD_task) ? conditionFor(OMPD_task) : nullptr)
+      body.discard(condition);
+  }
+
+  ir::Workshare readSchedule() {
     ir::Workshare workshare{.overTeams = has(OMPD_distribute), .overThreads = has(OMPD_for)};
     if (has(OMPD_loop)) {
-      std::optional<ir::Level> binding = body.bindingLevel;
-      if (const auto *bind = directive.getSingleClause<clang::OMPBindClause>()) {
+      std::optional<ir::Level> binding = body.enclosing.bindingLevel;
+      if (const auto *bind = clause<clang::OMPBindClause>()) {
         binding =
             bind->getBindKind() == clang::OMPC_BIND_teams ? ir::Level::Teams : ir::Level::Threads;
         if (bind->getBindKind() == clang::OMPC_BIND_thread)
@@ -124,26 +173,60 @@ private:
       workshare.overTeams = binding == ir::Level::Teams;
       workshare.overThreads = binding.has_value();
       if (workshare.overTeams)
-        forks.push_back({ir::Level::Threads, nullptr, body.threadLimit});
+        forks.push_back({ir::Level::Threads});
     }
     sharesAmongThreads = workshare.overThreads;
     // Any other kind of schedule lets the implementation choose who runs what.
-    if (const auto *schedule = directive.getSingleClause<clang::OMPScheduleClause>())
+    if (const auto *schedule = clause<clang::OMPScheduleClause>())
       workshare.threadChunk = count("chunk", schedule->getChunkSize());
-    if (const auto *schedule = directive.getSingleClause<clang::OMPDistScheduleClause>())
+    if (const auto *schedule = clause<clang::OMPDistScheduleClause>())
       workshare.teamChunk = count("team_chunk", schedule->getChunkSize());
     return workshare;
   }
 
-  ir::Block lowerLoop(const clang::OMPLoopDirective &loop, std::vector<ir::Fork> &forks) {
-    ir::Workshare workshare = readSchedule(forks);
-    LoopNest nest(body, loop);
-    DataSharing sharing(body, directive);
-    for (const clang::VarDecl *counter : nest.innerCounters())
-      sharing.makePrivate(*counter, directive.getBeginLoc());
-    body.bindingLevel.reset();
-    nest.lowerInto(workshare, sharing.startIteration(nest.iterationNumber()));
+  /// Null if the directive leaves it open.
+  ir::Expr iterationsPerTask(const ir::Expr &iterations) const {
+    if (const auto *tasks = clause<clang::OMPNumTasksClause>())
+      return ir::maximum(
+          ir::ceilDiv(iterations,
+                      ir::maximum(ir::toInt64(body.value(tasks->getNumTasks())), ir::int64(1))),
+          ir::int64(1));
+    const auto *grain = clause<clang::OMPGrainsizeClause>();
+    return grain != nullptr ? ir::toInt64(body.value(grain->getGrainsize())) : nullptr;
+  }
 
+  /// Whether a loop that no teams or threads share may not be shared among lanes either.
+  bool forbidsLanes(const DataSharing &sharing, const ir::Block &loop) const {
+    const clang::Expr *condition = conditionFor(has(OMPD_simd) ? OMPD_simd : OMPD_taskloop);
+    bool holds = condition == nullptr;
+    if (condition != nullptr)
+      condition->EvaluateAsBooleanCondition(holds, body.context);
+    return !holds || clause<clang::OMPSafelenClause>() != nullptr ||
+           clause<clang::OMPNumTasksClause>() != nullptr || sharing.changesFirstPrivate(loop);
+  }
+
+  /// Each reduction's variable holds one iteration's part in the input phase, and the running
+  /// result in the other.
+  void prepareScan(const clang::OMPScanDirective &scan, const DataSharing &sharing,
+                   ir::Block &prologue, ir::Block &epilogue) const {
+    ir::Block startInput;
+    ir::Block endInput;
+    ir::Block startResult;
+    for (const ir::Reduction &reduction : sharing.reductions) {
+      ir::append(startInput, ir::resetPartial(reduction));
+      ir::append(endInput, ir::combineIntoTarget(reduction));
+      ir::append(startResult,
+                 ir::forEachElement(reduction, [](auto &, auto &partial, auto &target) {
+                   return ir::Block{ir::Assign{partial, target}};
+                 }));
+    }
+    bool isInclusive = scan.hasClausesOfKind<clang::OMPInclusiveClause>();
+    ir::append(prologue, isInclusive ? startInput : startResult);
+    (isInclusive ? body.enclosing.scan : epilogue) = std::move(endInput);
+    ir::append(body.enclosing.scan, isInclusive ? startResult : startInput);
+  }
+
+  void addLastValues(ir::Workshare &workshare, const LoopNest &nest, DataSharing &sharing) {
     // The counter of a `simd` loop keeps its last value without being asked to.
     std::vector<const clang::VarDecl *> counters;
     ir::Block last;
@@ -159,47 +242,151 @@ private:
     ir::append(last, sharing.copyLastValues(counters));
     if (!last.empty())
       ir::appendToLastIteration(workshare, std::move(last));
-    workshare.privates = std::move(sharing.privates);
-    workshare.reductions = std::move(sharing.reductions);
-    return {ir::Stmt(std::move(workshare), body.location)};
   }
 
-  ir::Block lowerSections(DataSharing &sharing) {
+  ir::Block lowerLoop(const clang::OMPLoopDirective &loop) {
+    ir::Workshare workshare = readSchedule();
+    LoopNest nest(body, loop);
+    ir::Expr taskSize = has(OMPD_taskloop) ? iterationsPerTask(nest.iterationCount()) : nullptr;
+    taskSize = taskSize ? body.save("task_size", taskSize) : nullptr;
+    DataSharing sharing(body, directive);
+    for (const clang::VarDecl *counter : nest.innerCounters())
+      sharing.makePrivate(*counter, directive.getBeginLoc());
+    body.enclosing.bindingLevel.reset();
+
+    ir::Block prologue = sharing.startIteration(nest.iterationNumber());
+    ir::Block epilogue;
+    const clang::OMPScanDirective *scan = scanIn(loop.getRawStmt());
+    if (scan != nullptr)
+      prepareScan(*scan, sharing, prologue, epilogue);
+    nest.lowerInto(workshare, std::move(prologue));
+    ir::Block &iteration = ir::sharedLoops(workshare).back()->body;
+    ir::appendToIteration(iteration, std::move(epilogue));
+    sharing.trackConditionals(iteration, nest.iterationNumber());
+    bool isPlain =
+        !workshare.overTeams && !workshare.overThreads && forbidsLanes(sharing, iteration);
+    if (taskSize && sharing.changesFirstPrivate(iteration))
+      ir::prepend(iteration,
+                  {ir::If{ir::eq(ir::rem(nest.iterationNumber(), taskSize), ir::int64(0)),
+                          sharing.restartFirstPrivates()}});
+    addLastValues(workshare, nest, sharing);
+
+    bool keepsOrder = scan != nullptr || clause<clang::OMPOrderedClause>() != nullptr;
+    if (!keepsOrder && !isPlain)
+      return onChosenThread(shareOut(std::move(workshare), sharing));
+    ir::Block code = std::move(sharing.privates);
+    if (scan != nullptr)
+      for (const ir::Reduction &reduction : std::exchange(sharing.reductions, {}))
+        ir::append(code, ir::declarePartial(reduction));
+    ir::append(code, ir::withPartials(sharing.reductions, std::move(workshare.body)));
+    code = withObjects(std::move(code), sharing);
+    return workshare.overThreads ? onOneThread(std::move(code)) : onChosenThread(std::move(code));
+  }
+
+  /// Threads of one work-group cannot wait for each other's iterations.
+  ir::Block onOneThread(ir::Block code) {
+    if (has(OMPD_distribute))
+      body.unsupported(&directive, "a loop that keeps its order across teams");
+    if (has(OMPD_parallel)) {
+      forks.back().aloneIf = ir::boolean(true);
+      return code;
+    }
+    const auto *schedule = clause<clang::OMPScheduleClause>();
+    if (schedule != nullptr && schedule->getScheduleKind() == clang::OMPC_SCHEDULE_static)
+      ir::walkExprs(code, [&](const ir::Expr &expr) {
+        if (expr->is(ir::Op::ThreadNumber))
+          body.unsupported(&directive,
+                           "asking for the thread's number in an ordered static schedule");
+      });
+    return {ir::Stmt(ir::Single{std::move(code)}, body.location)};
+  }
+
+  ir::Block onChosenThread(ir::Block code) const {
+    if (chosenThread && !ir::isConstant(chosenThread, 0))
+      return {
+          ir::Stmt(ir::If{ir::eq(ir::query(ir::Op::ThreadNumber), chosenThread), std::move(code)},
+                   body.location)};
+    if (has(OMPD_single) || has(OMPD_master) || has(OMPD_masked))
+      return {ir::Stmt(ir::Single{std::move(code)}, body.location)};
+    return code;
+  }
+
+  static ir::Block withObjects(ir::Block code, DataSharing &sharing) {
+    ir::prepend(code, std::move(sharing.objects));
+    ir::append(code, std::move(sharing.destructors));
+    return code;
+  }
+
+  ir::Block shareOut(ir::Workshare workshare, DataSharing &sharing) const {
+    workshare.privates = std::move(sharing.privates);
+    workshare.reductions = std::move(sharing.reductions);
+    return withObjects({ir::Stmt(std::move(workshare), body.location)}, sharing);
+  }
+
+  ir::Block statements(const clang::Stmt *stmt) const {
+    return body.collect([&] { body.scope(stmt, [&] { body.statement(stmt); }); });
+  }
+
+  ir::Block lowerSections(DataSharing &sharing) const {
     ir::Var number = ir::makeVariable("section", ir::Type::int64());
     ir::Block sections;
     for (const clang::Stmt *stmt : directive.getRawStmt()->children()) {
       const auto *section = dyn_cast<clang::OMPSectionDirective>(stmt);
       ir::Expr isChosen = ir::eq(ir::use(number), ir::int64(std::ssize(sections)));
-      sections.emplace_back(ir::If{isChosen, body.collect([&] {
-                                     body.statement(section != nullptr ? section->getRawStmt()
-                                                                       : stmt);
-                                   })});
+      sections.emplace_back(
+          ir::If{isChosen, statements(section != nullptr ? section->getRawStmt() : stmt)});
     }
     ir::Expr total = ir::int64(std::ssize(sections));
+    sharing.trackConditionals(sections, ir::use(number));
     ir::Workshare workshare{.overThreads = true,
-                            .reductions = std::move(sharing.reductions),
-                            .privates = std::move(sharing.privates),
                             .body = {ir::For{number, ir::int64(0), total, std::move(sections)}}};
     if (ir::Block last = sharing.copyLastValues({}); !last.empty())
       ir::appendToLastIteration(workshare, std::move(last));
-    return {ir::Stmt(std::move(workshare), body.location)};
+    return shareOut(std::move(workshare), sharing);
   }
 
-  ir::Block lowerBlock(std::vector<ir::Fork> &forks) {
+  /// The thread that ran `single` leaves its values where the others can fetch them.
+  void broadcast(ir::Block &single) {
+    for (const auto *given : directive.getClausesOfKind<clang::OMPCopyprivateClause>())
+      for (const clang::Expr *item : given->varlist()) {
+        clang::QualType type = item->getType();
+        if (body.enclosing.sharedByThreads == nullptr || type->isVariableArrayType() ||
+            !body.context.getBaseElementType(type).isTriviallyCopyableType(body.context))
+          body.unsupported(
+              item, "'copyprivate' of this type, or outside its 'parallel' construct's function,");
+        ir::Expr shared;
+        ir::append(*body.enclosing.sharedByThreads, body.collect([&] {
+          shared = body.declareStorage("broadcast", type, item->getExprLoc());
+        }));
+        ir::append(single, body.collect([&] { body.copy(shared, body.place(item), type); }));
+        if (after.empty())
+          after.emplace_back(ir::Barrier{});
+        ir::append(after, body.collect([&] { body.copy(body.place(item), shared, type); }));
+      }
+  }
+
+  ir::Block lowerBlock() {
     DataSharing sharing(body, directive);
     if (has(OMPD_sections))
       return lowerSections(sharing);
-    ir::Block code = body.collect([&] { body.statement(directive.getRawStmt()); });
-    if (forks.empty()) {
-      ir::prepend(code, std::move(sharing.privates));
-    } else {
-      forks.back().body = std::move(sharing.privates);
-      forks.back().reductions = std::move(sharing.reductions);
-    }
-    if (has(OMPD_critical))
+    ir::Block code = statements(directive.getRawStmt());
+    broadcast(code);
+    // The lock also keeps the vectorizer away from an `ordered simd` block.
+    if (has(OMPD_critical) || clause<clang::OMPSIMDClause>() != nullptr)
       return {ir::Stmt(ir::Critical{std::move(code)}, body.location)};
-    if (has(OMPD_single) || has(OMPD_master) || has(OMPD_masked))
-      return {ir::Stmt(ir::Single{std::move(code)}, body.location)};
+    if (has(OMPD_single)) {
+      ir::prepend(code, std::move(sharing.privates));
+      return onChosenThread(withObjects(std::move(code), sharing));
+    }
+
+    code = withObjects(onChosenThread(std::move(code)), sharing);
+    ir::prepend(code, std::move(sharing.privates));
+    if (!forks.empty())
+      forks.back().reductions = std::exchange(sharing.reductions, {});
+    for (const ir::Reduction &reduction : sharing.reductions) {
+      ir::prepend(code, ir::declarePartial(reduction));
+      code.emplace_back(ir::Critical{ir::combineIntoTarget(reduction)}, body.location);
+    }
     return code;
   }
 
@@ -207,60 +394,36 @@ private:
   const clang::OMPExecutableDirective &directive;
   llvm::ArrayRef<Directive> leaves;
   llvm::SaveAndRestore<ir::Location> at;
-  llvm::SaveAndRestore<std::optional<ir::Level>> level;
+  llvm::SaveAndRestore<BodyLowering::Enclosing> enclosing;
+  std::vector<ir::Fork> forks;
+  ir::Block sharedByThreads;
   ir::Block after;
+  ir::Expr chosenThread;
   bool sharesAmongThreads = false;
 };
 
-/// Makes the parameter through which the host passes a capture.
-ir::Var bindCapture(BodyLowering &body, const clang::CapturedStmt::Capture &capture,
-                    const clang::FieldDecl &field) {
-  clang::SourceLocation where = capture.getLocation();
-  if (capture.capturesVariableArrayType()) {
-    ir::Var length = ir::makeVariable("length", ir::Type::int64());
-    body.arrayLengths[field.getCapturedVLAType()->getSizeExpr()] = ir::use(length);
-    return length;
-  }
-  if (capture.capturesThis()) {
-    body.thisPointer = ir::use(ir::makeVariable("self", body.unit.type(field.getType(), where)));
-    return body.thisPointer->variable;
-  }
-  const clang::VarDecl *variable = capture.getCapturedVar();
-  clang::QualType written = field.getType().getNonReferenceType();
-  ir::Type type = body.unit.type(written, where);
-  std::string name = variable->getNameAsString();
-  ir::Expr &binding = body.bindings[variable->getCanonicalDecl()];
-  if (written->isVariableArrayType()) {
-    ir::Var pointer = ir::makeVariable(name, ir::Type::pointer(type));
-    binding = ir::deref(ir::use(pointer));
-    return pointer;
-  }
-  binding = ir::use(ir::makeVariable(
-      name, type, capture.capturesVariable() ? ir::Storage::Mapped : ir::Storage::Automatic));
-  return binding->variable;
-}
-
 } // namespace
+
+void lowerConstruct(BodyLowering &body, const clang::OMPExecutableDirective &directive) {
+  DirectiveLowering(body, directive).run();
+}
 
 void lowerDirective(BodyLowering &body, const clang::OMPExecutableDirective &directive) {
   if (const auto *meta = dyn_cast<clang::OMPMetaDirective>(&directive))
     return body.statement(meta->getIfStmt());
+  // Unrolling changes no result, and is left to the driver's compiler.
+  if (llvm::isa<clang::OMPUnrollDirective>(directive))
+    return body.statement(directive.getRawStmt());
+  if (auto [setup, loops] = transformedLoops(&directive); loops != nullptr)
+    return body.scope(&directive, [&] {
+      lowerSetup(body, setup);
+      body.statement(loops);
+    });
   if (clang::isOpenMPTargetExecutionDirective(directive.getDirectiveKind()))
     body.unit.fail(directive.getBeginLoc(),
                    "a 'target' construct cannot stand inside another; "
                    "to keep data on the device, make the outer one 'target data'");
-  DirectiveLowering(body, directive).run();
-}
-
-ir::Region lowerTargetRegion(BodyLowering &body, const clang::OMPExecutableDirective &target) {
-  ir::Region region;
-  region.location = body.unit.location(target.getBeginLoc());
-  const clang::CapturedStmt *captured = target.getCapturedStmt(OMPD_target);
-  for (auto [capture, field] :
-       llvm::zip(captured->captures(), captured->getCapturedRecordDecl()->fields()))
-    region.parameters.push_back(bindCapture(body, capture, *field));
-  region.body = body.collect([&] { DirectiveLowering(body, target).run(); });
-  return region;
+  lowerConstruct(body, directive);
 }
 
 } // namespace aclang::frontend

@@ -8,7 +8,7 @@ class OMPAtomicDirective;
 
 namespace aclang::frontend {
 
-/// Lowers the read, write, update and capture forms.
+/// Lowers the read, write, update, capture and compare forms.
 void lowerAtomic(BodyLowering &body, const clang::OMPAtomicDirective &directive);
 
 } // namespace aclang::frontend

@@ -2,6 +2,7 @@
 
 #include "ir/Build.h"
 
+#include <clang/AST/StmtCXX.h>
 #include <clang/AST/StmtOpenMP.h>
 
 namespace aclang::frontend {
@@ -57,13 +58,38 @@ ir::Expr stepOf(BodyLowering &body, const clang::Expr *increment, const clang::V
 
 } // namespace
 
+TransformedLoops transformedLoops(const clang::Stmt *stmt) {
+  auto of = [](const auto &directive) -> TransformedLoops {
+    if (directive.getTransformedStmt() == nullptr)
+      return {nullptr, directive.getRawStmt()};
+    return {directive.getPreInits(), directive.getTransformedStmt()};
+  };
+  if (const auto *nest = dyn_cast<clang::OMPCanonicalLoopNestTransformationDirective>(stmt))
+    return of(*nest);
+  const auto *sequence = dyn_cast<clang::OMPCanonicalLoopSequenceTransformationDirective>(stmt);
+  return sequence != nullptr ? of(*sequence) : TransformedLoops{};
+}
+
+void lowerSetup(BodyLowering &body, const clang::Stmt *setup) {
+  const auto *several = llvm::dyn_cast_or_null<clang::CompoundStmt>(setup);
+  if (several == nullptr)
+    return body.statement(setup);
+  for (const clang::Stmt *part : several->body())
+    body.statement(part);
+}
+
 LoopNest::LoopNest(BodyLowering &body, const clang::OMPLoopDirective &directive) : body(body) {
   innermostBody = directive.getRawStmt();
   while (shared.size() < directive.getLoopsNumber()) {
+    enterTransformation();
     const auto *loop = dyn_cast<clang::ForStmt>(innermostBody->IgnoreContainers(true));
-    if (loop == nullptr && shared.empty())
-      body.unsupported(innermostBody, "this kind of loop under a directive");
-    if (loop == nullptr || llvm::any_of(shared, [&](const Counter &outer) {
+    bool isPlain = loop != nullptr && startOf(*loop).first != nullptr &&
+                   startOf(*loop).first->getType()->isScalarType();
+    if (!isPlain && shared.empty()) {
+      addIteratorLoops(directive);
+      return;
+    }
+    if (!isPlain || llvm::any_of(shared, [&](const Counter &outer) {
           return refersTo(loop->getInit(), outer.declaration) ||
                  refersTo(loop->getCond(), outer.declaration) ||
                  refersTo(loop->getInc(), outer.declaration);
@@ -77,10 +103,94 @@ LoopNest::LoopNest(BodyLowering &body, const clang::OMPLoopDirective &directive)
       inner.push_back(variable);
 }
 
+/// The counters of the loops as they were written become variables of each iteration.
+void LoopNest::enterTransformation() {
+  const clang::Stmt *stmt = innermostBody->IgnoreContainers(true);
+  auto [setup, transformed] = transformedLoops(stmt);
+  if (transformed == nullptr)
+    return;
+  innermostBody = transformed;
+  lowerSetup(body, setup);
+
+  std::function<void(const clang::Stmt *)> declareCounters = [&](const clang::Stmt *inside) {
+    const auto *directive = dyn_cast<clang::OMPLoopBasedDirective>(inside->IgnoreContainers(true));
+    inside = directive != nullptr ? directive->getRawStmt() : nullptr;
+    for (unsigned depth = 0; inside != nullptr && depth < directive->getLoopsNumber(); ++depth) {
+      const auto *loop = dyn_cast<clang::ForStmt>(inside->IgnoreContainers(true));
+      if (loop == nullptr && transformedLoops(inside->IgnoreContainers(true)).loops != nullptr)
+        return declareCounters(inside);
+      if (loop == nullptr || startOf(*loop).first == nullptr)
+        body.unsupported(inside, "sharing out a transformed loop of this kind");
+      iterationSetup.emplace_back([this, counter = startOf(*loop).first] {
+        body.bindings[counter] = body.declareStorage(counter->getNameAsString(), counter->getType(),
+                                                     counter->getLocation());
+      });
+      inside = loop->getBody();
+    }
+  };
+  if (!llvm::isa<clang::OMPLoopBasedDirective>(stmt))
+    body.unsupported(stmt, "sharing out fused loops");
+  declareCounters(stmt);
+}
+
+/// For loops over a range or with a class as their counter. Clang has written expressions that
+/// count the iterations of the whole nest, and that set the counters from an iteration's number.
+void LoopNest::addIteratorLoops(const clang::OMPLoopDirective &directive) {
+  std::vector<const clang::Stmt *> elements;
+  for (unsigned depth = 0; depth < directive.getLoopsNumber(); ++depth) {
+    const clang::Stmt *loop = innermostBody->IgnoreContainers(true);
+    if (const auto *range = dyn_cast<clang::CXXForRangeStmt>(loop)) {
+      body.statement(range->getInit());
+      body.statement(range->getRangeStmt());
+      body.statement(range->getEndStmt());
+      elements.push_back(range->getLoopVarStmt());
+      innermostBody = range->getBody();
+    } else if (const auto *plain = dyn_cast<clang::ForStmt>(loop);
+               plain != nullptr && directive.finals_conditions()[depth] == nullptr) {
+      innermostBody = plain->getBody();
+    } else {
+      body.unsupported(loop, "a nest with iterators that is not perfect and rectangular");
+    }
+  }
+  for (const auto *clause : directive.getClausesOfKind<clang::OMPLastprivateClause>())
+    for (const clang::Expr *item : clause->varlist())
+      if (llvm::any_of(directive.counters(), [&](const clang::Expr *counter) {
+            return variableOf(counter) == variableOf(item);
+          }))
+        body.unsupported(item, "'lastprivate' of a counter in a nest with iterators");
+
+  lowerSetup(body, directive.getPreInits());
+  ir::Expr trips = ir::use(ir::makeVariable("iterations", ir::Type::int64()));
+  body.emit(ir::Decl{trips->variable, ir::int64(0)});
+  ir::Expr runs = body.condition(directive.getPreCond());
+  body.emit(ir::If{runs, body.collect([&] {
+                     body.emit(
+                         ir::Assign{trips, ir::toInt64(body.value(directive.getNumIterations()))});
+                   })});
+  ir::Var number = ir::makeVariable("iteration", ir::Type::int64());
+  loops.emplace_back(ir::For{number, ir::int64(0), body.save("count", trips)}, body.location);
+
+  iterationSetup.emplace_back([this, &directive, number, elements] {
+    const clang::Expr *logical = directive.getIterationVariable();
+    body.bindings[variableOf(logical)] =
+        body.save("logical", ir::cast(body.typeOf(logical), ir::use(number)));
+    for (auto [counter, update] : llvm::zip(directive.counters(), directive.updates())) {
+      const clang::VarDecl *variable = variableOf(counter);
+      if (variable->needsDestruction(body.context) != clang::QualType::DK_none)
+        body.unsupported(counter, "a loop counter with a destructor");
+      body.bindings[variable] = body.declareStorage(variable->getNameAsString(), counter->getType(),
+                                                    variable->getLocation());
+      body.discard(update);
+    }
+    for (const clang::Stmt *element : elements)
+      body.statement(element);
+  });
+}
+
 void LoopNest::addLoop(const clang::ForStmt &loop) {
   auto [counter, first] = startOf(loop);
   const auto *test = dyn_cast<clang::BinaryOperator>(loop.getCond()->IgnoreParenImpCasts());
-  if (counter == nullptr || test == nullptr || !counter->getType()->isScalarType() ||
+  if (test == nullptr ||
       (counter->getType()->isPointerType() && counter->getType()->isVariablyModifiedType()))
     body.unsupported(&loop, "a loop directive with this kind of counter");
 
@@ -113,6 +223,13 @@ void LoopNest::addLoop(const clang::ForStmt &loop) {
   loops.emplace_back(std::move(counted.loop), body.unit.location(loop.getBeginLoc()));
 }
 
+ir::Expr LoopNest::iterationCount() const {
+  ir::Expr count = ir::int64(1);
+  for (const ir::Stmt &stmt : loops)
+    count = ir::mul(count, ir::tripCount(*stmt.as<ir::For>()));
+  return count;
+}
+
 ir::Expr LoopNest::iterationNumber() const {
   ir::Expr number = ir::int64(0);
   for (const ir::Stmt &stmt : loops) {
@@ -130,7 +247,11 @@ void LoopNest::lowerInto(ir::Workshare &workshare, ir::Block prologue) {
   for (const Counter &counter : shared)
     body.bindings[counter.declaration] = ir::use(counter.variable);
   ir::append(code, std::move(prologue));
-  ir::append(code, body.collect([&] { body.statement(innermostBody); }));
+  ir::append(code, body.loopBody(innermostBody, [&] {
+    for (const std::function<void()> &step : iterationSetup)
+      step();
+    body.statement(innermostBody);
+  }));
   for (ir::Stmt &loop : llvm::reverse(loops)) {
     loop.as<ir::For>()->body = std::move(code);
     code = {loop};

@@ -8,6 +8,19 @@ class OMPLoopDirective;
 
 namespace aclang::frontend {
 
+/// What Clang made of `tile` or another directive that transforms loops.
+struct TransformedLoops {
+  /// Declarations that the loops need, or null.
+  const clang::Stmt *setup = nullptr;
+  /// Null if the statement is no such directive.
+  const clang::Stmt *loops = nullptr;
+};
+
+TransformedLoops transformedLoops(const clang::Stmt *stmt);
+
+/// Lowers Clang's own declarations into the current scope, though it may have put them in braces.
+void lowerSetup(BodyLowering &body, const clang::Stmt *setup);
+
 /// The loops of a loop directive, brought into the form of For statements.
 ///
 /// Only a perfect, rectangular nest is shared out. Deeper loops of a `collapse` stay in the body,
@@ -26,6 +39,7 @@ public:
   const std::vector<Counter> &counters() const { return shared; }
   /// The counters of associated loops that stay in the body, and are declared outside it.
   const std::vector<const clang::VarDecl *> &innerCounters() const { return inner; }
+  ir::Expr iterationCount() const;
   /// The number of the current iteration, from zero.
   ir::Expr iterationNumber() const;
 
@@ -34,11 +48,15 @@ public:
 
 private:
   void addLoop(const clang::ForStmt &loop);
+  void enterTransformation();
+  void addIteratorLoops(const clang::OMPLoopDirective &directive);
 
   BodyLowering &body;
   std::vector<Counter> shared;
   std::vector<const clang::VarDecl *> inner;
   std::vector<ir::Stmt> loops;
+  /// Each lowers something with which every iteration starts.
+  std::vector<std::function<void()>> iterationSetup;
   const clang::Stmt *innermostBody = nullptr;
 };
 

@@ -3,7 +3,7 @@
 
 #include <clang/AST/DeclOpenMP.h>
 #include <clang/AST/ExprCXX.h>
-#include <clang/AST/RecordLayout.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace aclang::frontend {
 using llvm::dyn_cast;
@@ -63,20 +63,38 @@ ir::Expr BodyLowering::placeOf(const clang::ValueDecl &declaration, clang::Sourc
   // Clang moves clause expressions into hidden variables.
   if (const auto *hidden = dyn_cast<clang::OMPCapturedExprDecl>(&declaration);
       hidden != nullptr && hidden->hasInit())
-    return hidden->getInit()->isGLValue() ? place(hidden->getInit()) : temporary(hidden->getInit());
+    return place(hidden->getInit());
+  if (const auto *part = dyn_cast<clang::BindingDecl>(&declaration))
+    return place(part->getBinding());
+  if (isa<clang::FunctionDecl>(declaration))
+    return unit.hostAddress(declaration);
+  if (const auto *parameter = dyn_cast<clang::TemplateParamObjectDecl>(&declaration))
+    return unit.constantObject(parameter->getValue(), parameter->getType(), use);
   const auto *variable = dyn_cast<clang::VarDecl>(&declaration);
   if (variable != nullptr && !variable->getType()->isReferenceType() &&
       (variable->hasGlobalStorage() || variable->isUsableInConstantExpressions(context)))
     return unit.global(*variable, use);
-  unit.fail(use, concat(isa<clang::FunctionDecl>(declaration) ? "a pointer to the function '"
-                                                              : "this use of '",
-                        declaration.getNameAsString(), "' is not supported on a device"));
+  // A reference to a global is a constant, which nothing captures.
+  if (variable != nullptr && variable->isUsableInConstantExpressions(context))
+    return place(variable->getAnyInitializer());
+  unit.fail(use, concat("this use of '", declaration.getNameAsString(),
+                        "' is not supported on a device"));
 }
 
-ir::Expr BodyLowering::temporary(const clang::Expr *init) {
-  ir::Expr storage = declareStorage("temporary", init->getType(), init->getExprLoc());
-  initialize(storage, init);
-  return storage;
+ir::Expr BodyLowering::address(const clang::Expr *expr) {
+  return expr->getType()->isFunctionType() ? place(expr) : ir::addressOf(place(expr));
+}
+
+/// A function has no place, and its address stands in for one.
+ir::Expr BodyLowering::referent(const ir::Expr &address, clang::QualType type,
+                                clang::SourceLocation use) {
+  if (type->isFunctionType())
+    return address;
+  return ir::deref(ir::cast(ir::Type::pointer(unit.type(type, use)), address));
+}
+
+ir::Expr BodyLowering::partAt(const ir::Expr &object, int64_t offset, clang::QualType type) {
+  return referent(ir::advance(bytesOf(object), ir::int64(offset)), type, {});
 }
 
 BodyLowering::LValue BodyLowering::memberOf(const ir::Expr &record, const clang::FieldDecl &field) {
@@ -89,29 +107,14 @@ BodyLowering::LValue BodyLowering::memberOf(const ir::Expr &record, const clang:
   return {ir::index(bytesOf(record), ir::int64(offset)), &field};
 }
 
-ir::Expr BodyLowering::baseClass(const ir::Expr &object, const clang::CastExpr &conversion) {
-  clang::QualType from = conversion.getSubExpr()->getType();
-  const clang::CXXRecordDecl *derived =
-      from->isPointerType() ? from->getPointeeCXXRecordDecl() : from->getAsCXXRecordDecl();
-  int64_t offset = 0;
-  clang::QualType base;
-  for (const clang::CXXBaseSpecifier *step : conversion.path()) {
-    if (step->isVirtual())
-      unsupported(&conversion, "a virtual base class");
-    base = step->getType();
-    offset += context.getASTRecordLayout(derived)
-                  .getBaseClassOffset(base->getAsCXXRecordDecl())
-                  .getQuantity();
-    derived = base->getAsCXXRecordDecl();
+/// Null for an expression that is not a name, an element, a member or a dereference.
+BodyLowering::LValue BodyLowering::namedLValue(const clang::Expr *expr) {
+  if (const auto *name = dyn_cast<clang::DeclRefExpr>(expr)) {
+    const auto *part = dyn_cast<clang::BindingDecl>(name->getDecl());
+    return part != nullptr && !bindings.contains(part)
+               ? lvalue(part->getBinding())
+               : LValue{placeOf(*name->getDecl(), name->getLocation())};
   }
-  ir::Type type = ir::Type::pointer(unit.type(base, conversion.getExprLoc()));
-  return ir::deref(ir::cast(type, ir::advance(bytesOf(object), ir::int64(offset))));
-}
-
-BodyLowering::LValue BodyLowering::lvalue(const clang::Expr *expr) {
-  expr = unwrap(expr);
-  if (const auto *name = dyn_cast<clang::DeclRefExpr>(expr))
-    return {placeOf(*name->getDecl(), name->getLocation())};
   if (const auto *subscript = dyn_cast<clang::ArraySubscriptExpr>(expr);
       subscript != nullptr && subscript->getBase()->getType()->isPointerType()) {
     typeOf(expr);
@@ -119,48 +122,66 @@ BodyLowering::LValue BodyLowering::lvalue(const clang::Expr *expr) {
     return {ir::deref(pointerOffset(base, subscript->getBase(), value(subscript->getIdx())))};
   }
   if (const auto *member = dyn_cast<clang::MemberExpr>(expr)) {
-    const auto *field = dyn_cast<clang::FieldDecl>(member->getMemberDecl());
-    if (field == nullptr)
-      return {placeOf(*member->getMemberDecl(), member->getMemberLoc())};
-    ir::Type type = typeOf(expr);
     const clang::Expr *base = member->getBase();
+    const auto *field = dyn_cast<clang::FieldDecl>(member->getMemberDecl());
+    if (field == nullptr) {
+      discard(base->HasSideEffects(context) ? base : nullptr);
+      return {placeOf(*member->getMemberDecl(), member->getMemberLoc())};
+    }
+    typeOf(expr);
     LValue result = memberOf(member->isArrow() ? ir::deref(value(base)) : place(base), *field);
     return field->getType()->isReferenceType()
-               ? LValue{ir::deref(ir::cast(ir::Type::pointer(type), result.place))}
+               ? LValue{referent(result.place, expr->getType(), expr->getExprLoc())}
                : result;
   }
   if (const auto *operation = dyn_cast<clang::UnaryOperator>(expr)) {
-    if (operation->getOpcode() == clang::UO_Deref)
-      return {ir::deref(ir::cast(ir::Type::pointer(typeOf(expr)), value(operation->getSubExpr())))};
-    if (operation->isIncrementDecrementOp() && operation->isGLValue() &&
-        !operation->getSubExpr()->HasSideEffects(context)) {
-      increment(*operation, false);
-      return lvalue(operation->getSubExpr());
-    }
+    const clang::Expr *inner = operation->getSubExpr();
+    clang::UnaryOperatorKind kind = operation->getOpcode();
+    if (kind == clang::UO_Deref)
+      return {referent(value(inner), expr->getType(), expr->getExprLoc())};
+    if ((kind == clang::UO_Real || kind == clang::UO_Imag) && inner->getType()->isAnyComplexType())
+      return {ir::member(place(inner), kind == clang::UO_Real ? 0 : 1)};
   }
   if (const auto *operation = dyn_cast<clang::BinaryOperator>(expr);
-      operation != nullptr && operation->isGLValue()) {
-    if (operation->isCommaOp()) {
-      discard(operation->getLHS());
-      return lvalue(operation->getRHS());
-    }
-    if (operation->isAssignmentOp() && !operation->getLHS()->HasSideEffects(context) &&
-        !operation->getLHS()->refersToBitField()) {
-      ir::Expr address = save("assigned", ir::addressOf(place(operation->getLHS())));
-      assignment(*operation, false);
-      return {ir::deref(address)};
-    }
+      operation != nullptr && operation->isPtrMemOp()) {
+    const clang::Expr *base = operation->getLHS();
+    ir::Expr object =
+        operation->getOpcode() == clang::BO_PtrMemI ? ir::deref(value(base)) : place(base);
+    return {referent(ir::advance(bytesOf(object), value(operation->getRHS())), expr->getType(),
+                     expr->getExprLoc())};
   }
-  if (const auto *conversion = dyn_cast<clang::CastExpr>(expr);
-      conversion != nullptr && expr->isGLValue()) {
-    clang::CastKind kind = conversion->getCastKind();
-    if (kind == clang::CK_NoOp || kind == clang::CK_UserDefinedConversion)
-      return lvalue(conversion->getSubExpr());
-    if (kind == clang::CK_DerivedToBase || kind == clang::CK_UncheckedDerivedToBase)
-      return {baseClass(place(conversion->getSubExpr()), *conversion)};
-    if (kind == clang::CK_LValueBitCast)
-      return {ir::deref(ir::cast(ir::Type::pointer(typeOf(expr)),
-                                 ir::addressOf(place(conversion->getSubExpr()))))};
+  return {};
+}
+
+BodyLowering::LValue BodyLowering::castLValue(const clang::CastExpr &expr) {
+  const clang::Expr *operand = expr.getSubExpr();
+  switch (expr.getCastKind()) {
+  case clang::CK_NoOp:
+    if (operand->refersToBitField() || typeOf(operand) == typeOf(&expr))
+      return lvalue(operand);
+    [[fallthrough]];
+  case clang::CK_LValueBitCast:
+    return {referent(address(operand), expr.getType(), expr.getExprLoc())};
+  case clang::CK_UserDefinedConversion:
+  case clang::CK_ConstructorConversion:
+    return lvalue(operand);
+  case clang::CK_DerivedToBase:
+  case clang::CK_UncheckedDerivedToBase:
+  case clang::CK_BaseToDerived:
+    return {convertClass(place(operand), expr)};
+  default:
+    unsupported(&expr, concat("this conversion (", expr.getCastKindName(), ")"));
+  }
+}
+
+BodyLowering::LValue BodyLowering::lvalue(const clang::Expr *expr) {
+  expr = unwrap(expr);
+  if (auto known = standIns.find(expr); known != standIns.end())
+    return {known->second};
+  if (LValue named = namedLValue(expr); named.place) {
+    named.isVolatile = expr->getType().isVolatileQualified() && named.bitField == nullptr &&
+                       named.place->type.isNumber();
+    return named;
   }
   if (const auto *literal = dyn_cast<clang::StringLiteral>(expr))
     return {unit.stringConstant(*literal)};
@@ -169,13 +190,37 @@ BodyLowering::LValue BodyLowering::lvalue(const clang::Expr *expr) {
   if (const auto *literal = dyn_cast<clang::CompoundLiteralExpr>(expr))
     return {temporary(literal->getInitializer())};
   if (const auto *materialized = dyn_cast<clang::MaterializeTemporaryExpr>(expr))
-    return {temporary(materialized->getSubExpr())};
-  if (!expr->isGLValue())
+    return {temporary(materialized->getSubExpr(),
+                      materialized->getStorageDuration() != clang::SD_FullExpression)};
+  if (!expr->isGLValue() && !expr->getType()->isFunctionType())
     return {temporary(expr)};
+
+  auto at = [&](const ir::Expr &pointer) {
+    return LValue{referent(pointer, expr->getType(), expr->getExprLoc())};
+  };
+  if (const auto *full = dyn_cast<clang::ExprWithCleanups>(expr))
+    return at(fullExpression([&] { return address(full->getSubExpr()); }));
+  if (const auto *operation = dyn_cast<clang::UnaryOperator>(expr);
+      operation != nullptr && operation->isIncrementDecrementOp())
+    return increment(*operation, Use::Place).target;
+  if (const auto *operation = dyn_cast<clang::BinaryOperator>(expr)) {
+    if (operation->isAssignmentOp())
+      return assignment(*operation, Use::Place).target;
+    discard(operation->getLHS());
+    return lvalue(operation->getRHS());
+  }
+  if (const auto *conversion = dyn_cast<clang::CastExpr>(expr))
+    return castLValue(*conversion);
   if (const auto *invocation = dyn_cast<clang::CallExpr>(expr))
-    return {ir::deref(call(*invocation))};
+    return at(call(*invocation));
   if (const auto *choice = dyn_cast<clang::ConditionalOperator>(expr))
-    return {ir::deref(conditional(*choice, true))};
+    return at(conditional(*choice, true));
+  if (const auto *list = dyn_cast<clang::InitListExpr>(expr))
+    return lvalue(list->getInit(0));
+  if (const auto *byDefault = dyn_cast<clang::CXXDefaultInitExpr>(expr)) {
+    llvm::SaveAndRestore self(thisPointer, ir::addressOf(objectBeingInitialized));
+    return lvalue(byDefault->getExpr());
+  }
   typeOf(expr);
   unsupported(expr, concat("this expression (", expr->getStmtClassName(), ")"));
 }
@@ -188,6 +233,12 @@ ir::Expr BodyLowering::place(const clang::Expr *expr) {
 }
 
 ir::Expr BodyLowering::load(const LValue &source) {
+  // An atomic access is the one kind that no driver may drop or move.
+  if (source.isVolatile) {
+    ir::Var seen = ir::makeVariable("seen", source.place->type);
+    emit(ir::Atomic{source.place, seen});
+    return ir::use(seen);
+  }
   if (source.bitField == nullptr)
     return source.place;
   Bits bits(*source.bitField, context);
@@ -204,6 +255,9 @@ ir::Expr BodyLowering::load(const LValue &source) {
 }
 
 void BodyLowering::store(const LValue &target, const ir::Expr &value) {
+  if (target.isVolatile)
+    return emit(ir::Atomic{target.place, ir::makeVariable("replaced", target.place->type),
+                           save("stored", ir::cast(target.place->type, value))});
   if (target.bitField == nullptr)
     return emit(ir::Assign{target.place, ir::cast(target.place->type, value)});
   Bits bits(*target.bitField, context);

@@ -4,6 +4,10 @@
 #include "ir/Loops.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
+#include "ir/passes/InlineCalls.h"
+#include "ir/passes/Simplify.h"
+
+#include <limits>
 
 namespace aclang::codegen {
 using namespace ir;
@@ -17,7 +21,7 @@ constexpr int64_t cacheLinePair = 128;
 
 bool mixesAddressSpaces(const Launch &launch, const Functions &functions) {
   Effects effects = effectsOf(launch.body);
-  if (effects.addressTaken.empty())
+  if (effects.addressTaken.empty() && !contains<Call>(launch.body))
     return false;
   try {
     Function kernel{.parameters = effects.free(), .body = launch.body};
@@ -26,6 +30,36 @@ bool mixesAddressSpaces(const Launch &launch, const Functions &functions) {
   } catch (const UserError &) {
     return true;
   }
+}
+
+/// Gives the kernel's own variables to every function that it calls, so that they can be moved.
+void inlineEverything(Launch &launch, const Functions &functions) {
+  if (!contains<Call>(launch.body))
+    return;
+  Module module{functions, {Region{.body = std::move(launch.body)}}};
+  inlineCalls(module, std::numeric_limits<size_t>::max() / 64);
+  launch.body = std::move(module.regions.front().body);
+  simplify(launch.body);
+}
+
+/// Replaces each constant that a pointer may reach by a copy in a variable.
+void copyPointedConstants(Launch &launch) {
+  Block copies;
+  Substitution copied;
+  std::function<Block(const Expr &, const Expr &)> copy = [&](const Expr &to, const Expr &from) {
+    if (!to->type.isArray())
+      return Block{Assign{to, from}};
+    return Block{forRange("element", int64(0), int64(static_cast<int64_t>(to->type.length())),
+                          [&](const Expr &i) { return copy(index(to, i), index(from, i)); })};
+  };
+  for (const Var &variable : effectsOf(launch.body).addressTaken)
+    if (variable->storage == Storage::Constant) {
+      Expr local = copied[variable] = use(makeVariable(variable->name, variable->type));
+      copies.emplace_back(Decl{local->variable});
+      append(copies, copy(local, use(variable)));
+    }
+  substitute(launch.body, copied);
+  prepend(launch.body, std::move(copies));
 }
 
 class ArrayPlacer {
@@ -103,8 +137,15 @@ void placeKernelArrays(Block &plan, const Functions &functions) {
   expandEach(plan, [&](Stmt stmt, Block &out) {
     if (auto *launch = stmt.as<Launch>()) {
       ArrayPlacer(*launch, out, false).run();
-      if (mixesAddressSpaces(*launch, functions))
-        ArrayPlacer(*launch, out, true).run();
+      // Each remedy costs more than the one before it, and the last puts everything in one space.
+      if (mixesAddressSpaces(*launch, functions)) {
+        inlineEverything(*launch, functions);
+        if (mixesAddressSpaces(*launch, functions))
+          copyPointedConstants(*launch);
+        ArrayPlacer(*launch, out, false).run();
+        if (mixesAddressSpaces(*launch, functions))
+          ArrayPlacer(*launch, out, true).run();
+      }
     }
     out.push_back(std::move(stmt));
   });

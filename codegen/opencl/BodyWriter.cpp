@@ -10,9 +10,9 @@ using namespace ir;
 
 const std::string_view takeTaskDefinition =
     R"(// Each work-item draws one number past the end. The last to do so resets the counter.
-static long aclang_take_task(global uint *control, long count) {
+static long aclang_take_task(global uint *control, long count, long items) {
   long task = atomic_inc(control);
-  if (task == count + (long)get_global_size(0) - 1)
+  if (task == count + items - 1)
     atomic_xchg(control, 0);
   return task;
 }
@@ -243,7 +243,7 @@ void BodyWriter::write(const Tasks &tasks) {
   if (contains<Fail>(tasks.body))
     endOfTask = exprs.freshName("end_of_task");
   line("for (", exprs.declare(tasks.task), "; (", exprs.nameOf(tasks.task),
-       " = aclang_take_task(control, ", count, ")) < ", count, ";) {");
+       " = aclang_take_task(control, ", count, ", aclang_items)) < ", count, ";) {");
   indented(tasks.body);
   if (!endOfTask.empty())
     line(std::exchange(endOfTask, ""), ":;");

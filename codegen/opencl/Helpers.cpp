@@ -1,5 +1,7 @@
 #include "codegen/opencl/Helpers.h"
 
+#include "codegen/opencl/CpuMath.h"
+
 #include <map>
 
 namespace aclang::codegen::opencl {
@@ -47,7 +49,7 @@ std::string spellingOfMath(const std::string &name) {
 }
 
 std::string helpersFor(std::string_view code) {
-  std::string text;
+  std::string text = cpuMathFor(code);
   for (const auto &[name, definition] : helpers())
     if (code.find(spellingOfMath(name) + "(") != std::string_view::npos)
       text += definition;

@@ -2,6 +2,7 @@
 
 #include "codegen/opencl/BodyWriter.h"
 #include "codegen/opencl/Helpers.h"
+#include "ir/Build.h"
 #include "ir/Walk.h"
 
 namespace aclang::codegen::opencl {
@@ -69,7 +70,17 @@ std::string ProgramWriter::define(const AddressSpaces &spaces, const Instance &i
 }
 
 image::Kernel ProgramWriter::add(const Kernel &kernel) {
-  const Function &function = kernel.function;
+  // PoCL compiles three copies of whatever asks for a work-item's position, and of all that it
+  // inlines there. So a kernel that draws tasks only passes its position to a function.
+  Function function = kernel.function;
+  bool isSplit = contains<Tasks>(function.body);
+  if (isSplit) {
+    expect(kernel.groupSize == 1, "tasks are drawn by groups of one");
+    Var group = function.parameters.emplace_back(makeVariable("group", Type::int64()));
+    rewrite(function.body, [&](const Expr &expr) -> Expr {
+      return expr->is(Op::GroupId) ? use(group) : expr->is(Op::LocalId) ? int64(0) : nullptr;
+    });
+  }
   image::Kernel entry;
   entry.name = names.fresh(function.name + (kernel.variant.empty() ? "" : "_" + kernel.variant));
   entry.takesControl = contains<Tasks, Critical, Fail, Fence>(function.body);
@@ -77,14 +88,20 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
     if (const auto *fail = stmt.as<Fail>())
       entry.failures.push_back(failureOf(*fail, stmt.location));
   });
-  hasTasks |= contains<Tasks>(function.body);
+  hasTasks |= isSplit;
 
   AddressSpaces spaces(function, functions);
   ExprWriter exprs(declarations, spaces, spaces.kernel());
   std::vector<std::string> parameters;
   std::string prologue;
+  std::vector<std::string> bodyParameters;
+  std::vector<std::string> arguments;
   for (const Var &parameter : function.parameters) {
-    std::string declaration = exprs.declare(parameter);
+    std::string declaration = bodyParameters.emplace_back(exprs.declare(parameter));
+    bool isGroup = isSplit && parameter == function.parameters.back();
+    arguments.push_back(isGroup ? "get_group_id(0)" : exprs.nameOf(parameter));
+    if (isGroup)
+      continue;
     if (!parameter->type.isPointer()) {
       parameters.push_back(declaration);
       continue;
@@ -106,10 +123,21 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
   if (const Location &where = function.location)
     code += concat("// ", quoted(where.file->substr(where.file->rfind('/') + 1)), ", line ",
                    where.line, "\n");
+  std::string rest;
+  if (isSplit) {
+    std::string name = names.fresh("aclang_" + entry.name);
+    bodyParameters.emplace_back("global uint *control, long aclang_items");
+    arguments.emplace_back("control, get_global_size(0)");
+    std::string head = concat("__attribute__((noinline))\nstatic void ", name, "(",
+                              joinParameters(bodyParameters), ")");
+    code += head + ";\n";
+    rest = concat(head, " {\n", body, "}\n\n");
+    body = concat("  ", name, "(", joinParameters(arguments), ");\n");
+  }
   if (kernel.groupSize)
     code += concat("__attribute__((reqd_work_group_size(", *kernel.groupSize, ", 1, 1)))\n");
   code += concat("kernel void ", entry.name, "(", joinParameters(parameters), ") {\n", prologue,
-                 body, "}\n\n");
+                 body, "}\n\n", rest);
   return entry;
 }
 

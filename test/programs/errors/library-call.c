@@ -8,8 +8,8 @@ void work(int *a) {
   // CHECK: library-call.c:[[#@LINE+1]]:[[#]]: error: 'fopen' cannot run on a device
   a[0] = fopen("input", "r") != NULL;
 #pragma omp target map(a[0 : 1])
-  // CHECK: library-call.c:[[#@LINE+1]]:[[#]]: error: 'malloc' cannot run on a device
-  a[0] = malloc(4) != NULL;
+  // CHECK: library-call.c:[[#@LINE+1]]:[[#]]: error: 'getenv' cannot run on a device
+  a[0] = getenv("HOME") != NULL;
 #pragma omp target teams distribute parallel for map(a[0 : 8])
   for (int i = 0; i < 8; i++)
     // CHECK: library-call.c:[[#@LINE+1]]:[[#]]: error: 'rand' cannot run on a device

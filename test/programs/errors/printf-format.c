@@ -7,6 +7,6 @@ void work(const char *text) {
   // CHECK: printf-format.c:[[#@LINE+1]]:[[#]]: error: {{.*}}not a string literal
   printf(text, 1);
 #pragma omp target map(to : text[0 : 8])
-  // CHECK: printf-format.c:[[#@LINE+1]]:[[#]]: error: printf's '%s' {{.*}} string literal
-  printf("%s\n", text);
+  // CHECK: printf-format.c:[[#@LINE+1]]:[[#]]: error: printf's '%*d' needs a constant
+  printf("%*d\n", text[0], 1);
 }

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "ir/Stmt.h"
+
+namespace aclang::frontend {
+
+struct PrintArgument {
+  ir::Expr value;
+  /// Set for a string literal, which has no value.
+  std::optional<std::string> text;
+};
+
+/// Translates C's formats into those of OpenCL. Throws UserError where it has none.
+ir::Block lowerPrintf(std::string_view format, const std::vector<PrintArgument> &arguments,
+                      const ir::Location &location);
+
+} // namespace aclang::frontend

@@ -1,0 +1,127 @@
+// RUN: %aclang -O2 -fopenmp-version=52 %offload %s -o %t && %on-device %t
+// The routines, clauses and directives by which threads learn of each other and take turns.
+#include "check.h"
+
+#include <omp.h>
+
+static int teamSize(void) {
+  int size = 0;
+#pragma omp parallel
+#pragma omp single
+  size = omp_get_num_threads();
+  return size;
+}
+
+static void settingsReachLaterRegions(void) {
+  int got[10];
+#pragma omp target map(from : got) thread_limit(6)
+  {
+    got[0] = omp_get_max_threads() == teamSize();
+    omp_set_num_threads(5);
+    got[1] = teamSize();
+    omp_set_num_threads(9);
+    got[2] = teamSize();
+    got[3] = omp_get_thread_limit();
+    got[4] = omp_in_parallel() + omp_get_level();
+#pragma omp parallel num_threads(3)
+#pragma omp masked filter(2)
+#pragma omp parallel
+    {
+      got[5] = omp_in_parallel() + 10 * omp_get_level() + 100 * omp_get_active_level();
+      got[6] = omp_get_ancestor_thread_num(1);
+      got[7] = omp_get_team_size(1);
+      got[8] = omp_get_team_size(2);
+      got[9] = omp_get_team_size(3);
+    }
+  }
+  int expected[10] = {1, 5, 6, 6, 0, 121, 2, 3, 1, -1};
+  for (int i = 0; i < 10; ++i)
+    EXPECT(got[i] == expected[i]);
+}
+
+static void threadsShareValues(void) {
+  int told[4], total = 0, latest = -1, locked = 0;
+  omp_lock_t lock;
+#pragma omp target map(told, total, latest, locked) map(alloc : lock)
+  {
+    omp_init_lock(&lock);
+#pragma omp parallel num_threads(4)
+    {
+      int secret = 0;
+#pragma omp single copyprivate(secret)
+      secret = 77;
+      told[omp_get_thread_num()] = secret;
+#pragma omp scope reduction(+ : total)
+      total += omp_get_thread_num();
+#pragma omp for lastprivate(conditional : latest) schedule(static, 3)
+      for (int i = 0; i < 100; ++i)
+        if (i % 17 == 0)
+          latest = i;
+      omp_set_lock(&lock);
+      ++locked;
+      omp_unset_lock(&lock);
+    }
+  }
+  EXPECT(told[0] == 77 && told[3] == 77 && total == 6 && latest == 85 && locked == 4);
+}
+
+static void atomicsCompare(void) {
+  double highest = 0;
+  short lowest = 1000;
+  long owner = -1;
+  int winners = 0, beaten = 0;
+  volatile int flag = 0;
+#pragma omp target teams distribute parallel for map(highest, lowest, owner, flag) reduction(+ : winners, beaten)
+  for (int i = 0; i < 1000; ++i) {
+    double x = i % 400;
+    short s = i - 7;
+    long seen = -1, me = i;
+    int won;
+#pragma omp atomic compare seq_cst
+    highest = highest < x ? x : highest;
+#pragma omp atomic compare
+    if (s < lowest) {
+      lowest = s;
+    }
+#pragma omp atomic compare capture
+    {
+      won = owner == -1;
+      if (won) {
+        owner = me;
+      } else {
+        seen = owner;
+      }
+    }
+#pragma omp flush
+    flag = 1;
+    winners += won;
+    beaten += seen >= 0;
+  }
+  EXPECT(highest == 399 && lowest == -7 && winners == 1 && beaten == 999 && flag == 1);
+}
+
+static void teamsHaveMemory(void) {
+  enum { teams = 5, threads = 16 };
+  int reversed[teams][threads];
+#pragma omp target teams num_teams(teams) thread_limit(threads) map(from : reversed) uses_allocators(omp_pteam_mem_alloc)
+  {
+    int tile[threads];
+#pragma omp allocate(tile) allocator(omp_pteam_mem_alloc)
+#pragma omp parallel num_threads(threads)
+    {
+      int me = omp_get_thread_num();
+      tile[me] = 100 * omp_get_team_num() + me;
+#pragma omp barrier
+      reversed[omp_get_team_num()][me] = tile[threads - 1 - me];
+    }
+  }
+  for (int i = 0; i < teams * threads; ++i)
+    EXPECT(reversed[i / threads][i % threads] == i / threads * 100 + threads - 1 - i % threads);
+}
+
+int main(void) {
+  settingsReachLaterRegions();
+  threadsShareValues();
+  atomicsCompare();
+  teamsHaveMemory();
+}
