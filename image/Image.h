@@ -145,8 +145,12 @@ struct Parameter {
   bool isFloating = false;
   /// The unit of the object that knows `symbol`, if that is not the region's own object.
   std::string unit;
+  /// For a closure: the offsets of the pointers that closures inside it have captured. Clang's host
+  /// code asks only for the closure's own to be translated.
+  std::vector<uint64_t> nestedCaptures;
   auto fields() {
-    return std::tie(name, type, reads, writes, symbol, holderBytes, isFloating, unit);
+    return std::tie(name, type, reads, writes, symbol, holderBytes, isFloating, unit,
+                    nestedCaptures);
   }
 };
 
