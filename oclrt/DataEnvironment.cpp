@@ -228,9 +228,13 @@ DataEnvironment::enter(std::span<const DataItem> items, std::span<const Attachme
   std::scoped_lock lock(mutex);
   std::vector<Mapping *> mappings(items.size());
   std::vector<DataItem> missing;
-  for (size_t i = 0; i < items.size(); ++i)
-    if (items[i].range.size > 0 && (mappings[i] = lookUp(items[i])) == nullptr)
+  for (size_t i = 0; i < items.size(); ++i) {
+    if (items[i].range.size == 0)
+      continue;
+    mappings[i] = lookUp(items[i]);
+    if (mappings[i] == nullptr)
       missing.push_back(items[i]);
+  }
   std::vector<Mapping *> created = createAll(std::move(missing), attachments, site);
 
   std::vector<Mapping *> structured;
