@@ -66,6 +66,15 @@ void findFeatures(const Block &body, const Functions &functions, std::set<std::s
   });
 }
 
+void findCaptures(const Record &record, uint64_t start, std::vector<uint64_t> &offsets) {
+  for (const Field &field : record.fields) {
+    if (field.type.isRecord() && !record.isUnion)
+      findCaptures(field.type.record(), start + field.offset, offsets);
+    else if (field.type.isPointer() && record.isClosure)
+      offsets.push_back(start + field.offset);
+  }
+}
+
 /// A pointer is only read if every use of it is the base of a load.
 image::Parameter describe(const Var &parameter, const Block &body) {
   image::Parameter result{parameter->name, scalarOf(parameter->type)};
@@ -74,8 +83,10 @@ image::Parameter describe(const Var &parameter, const Block &body) {
   if (!parameter->type.isPointer())
     return result;
   if (const Type &pointee = parameter->type.element();
-      pointee.isRecord() && pointee.containsPointer())
+      pointee.isRecord() && pointee.containsPointer()) {
     result.holderBytes = pointee.size();
+    findCaptures(pointee.record(), 0, result.nestedCaptures);
+  }
   size_t uses = 0;
   size_t nullTests = 0;
   size_t loads = 0;

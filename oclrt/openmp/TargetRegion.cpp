@@ -32,6 +32,7 @@ public:
           list.itemOfEntry[i] ? bases[*list.itemOfEntry[i]] : std::nullopt;
       if ((arrays.flags[i] & KernelArgument) != 0) {
         addArgument(arrays[i], mapped);
+        addInnerCaptures(arrays[i], list.captures);
         latestBase = arrays.bases[i];
       } else if (mapped && !arguments.empty() && arrays.bases[i] == latestBase) {
         checkFurtherSection(arrays[i], *mapped);
@@ -77,6 +78,29 @@ private:
                                   sizeof value);
     else
       device.data().redirect(member, value);
+  }
+
+  /// Clang lists what a lambda captures, but not if its closure is inside another object.
+  void addInnerCaptures(const MapEntry &argument, std::vector<MapEntry> &captures) {
+    const image::Parameter &parameter = region.region().parameters[arguments.size() - 1];
+    if ((argument.flags & To) == 0 || argument.begin != argument.base)
+      return;
+    for (uint64_t offset : parameter.nestedCaptures) {
+      auto *member = static_cast<char *>(argument.base) + offset;
+      if (offset + sizeof(void *) > static_cast<uint64_t>(argument.size) ||
+          std::ranges::count(captures, member, &MapEntry::base) > 0)
+        continue;
+      void *target = *reinterpret_cast<void **>(member);
+      captures.push_back({member, target});
+      auto address = reinterpret_cast<uintptr_t>(target);
+      if (address == 0 || device.data().sharesMemory() || device.data().follow(address) ||
+          device.memory().find(address))
+        continue;
+      canRunUnnoticed = false;
+      runtime.warnOnce(site,
+                       concat("a lambda inside '", parameter.name, "' refers to data that is ",
+                              "not on the device; map it, or capture it by value"));
+    }
   }
 
   DeviceAddress targetOf(const MapEntry &capture) {
