@@ -100,6 +100,7 @@ bool hasExports(clang::ASTContext &context, clang::CodeGenerator &generator,
 /// the file really has.
 bool addDeviceCode(clang::CompilerInstance &compiler, clang::CodeGenerator &generator,
                    llvm::Module &module, const OffloadHooks &hooks) {
+  adaptDefaultMemorySpace(module);
   if (!usesRuntime(module) && !hasExports(compiler.getASTContext(), generator, module))
     return true;
   completeStridedUpdates(module);

@@ -272,6 +272,26 @@ void declareResident(llvm::Module &module, const std::string &symbol) {
                             llvm::MDString::get(module.getContext(), symbol), number(0)}));
 }
 
+void adaptDefaultMemorySpace(llvm::Module &module) {
+  constexpr uint64_t numberInHeader = 99;
+  llvm::Function *callee = module.getFunction("omp_init_allocator");
+  if (callee == nullptr)
+    return;
+  for (llvm::User *user : callee->users()) {
+    auto *call = llvm::dyn_cast<llvm::CallBase>(user);
+    if (call == nullptr || call->getCalledFunction() != callee || call->arg_empty() ||
+        !call->getArgOperand(0)->getType()->isIntegerTy(64))
+      continue;
+    llvm::IRBuilder<> builder(call);
+    llvm::Value *space = call->getArgOperand(0);
+    llvm::Value *own = builder.CreateLoad(
+        space->getType(), module.getOrInsertGlobal("omp_default_mem_space", space->getType()));
+    call->setArgOperand(
+        0, builder.CreateSelect(builder.CreateICmpEQ(space, builder.getInt64(numberInHeader)), own,
+                                space));
+  }
+}
+
 bool usesRuntime(const llvm::Module &module) {
   return module.getNamedMetadata(infoName) != nullptr ||
          llvm::any_of(module, [](const llvm::Function &function) {

@@ -27,6 +27,10 @@ std::vector<HostRegion> findHostRegions(const llvm::Module &module);
 /// Records a `declare target` variable that Clang may have passed over.
 void declareResident(llvm::Module &module, const std::string &symbol);
 
+/// Makes `omp_init_allocator` get libomp's own number for `omp_default_mem_space`. Debian pairs
+/// this <omp.h> with an older libomp, in which it differs.
+void adaptDefaultMemorySpace(llvm::Module &module);
+
 /// Whether the file has `declare target` variables, or any construct that calls the runtime.
 bool usesRuntime(const llvm::Module &module);
 

@@ -1,5 +1,6 @@
 #include "codegen/ImageBuilder.h"
 
+#include "codegen/Steering.h"
 #include "ir/Walk.h"
 
 #include <algorithm>
@@ -79,7 +80,6 @@ void findCaptures(const Record &record, uint64_t start, std::vector<uint64_t> &o
 image::Parameter describe(const Var &parameter, const Block &body) {
   image::Parameter result{parameter->name, scalarOf(parameter->type)};
   result.symbol = parameter->symbol;
-  result.isFloating = parameter->type.isFloat();
   if (!parameter->type.isPointer())
     return result;
   if (const Type &pointee = parameter->type.element();
@@ -117,8 +117,10 @@ void ImageBuilder::addRegion(const Region &region, std::string file) {
   image::Region &entry = image.regions.emplace_back();
   entry.file = std::move(file);
   entry.line = region.location.line;
+  std::set<Var> steering = findSteeringVariables(region.body);
   for (const Var &parameter : region.parameters)
-    entry.parameters.push_back(describe(parameter, region.body));
+    entry.parameters.emplace_back(describe(parameter, region.body)).isInert =
+        !steering.contains(parameter);
   std::set<std::string> seen;
   features = {};
   findFeatures(region.body, functions, seen, features);

@@ -141,16 +141,15 @@ struct Parameter {
   std::string symbol;
   /// The size of what it points to, if that is a struct with pointers in it.
   uint64_t holderBytes = 0;
-  /// It is a floating-point value, which `type` does not tell.
-  bool isFloating = false;
+  /// Neither it nor what it points to decides how much work the region does.
+  bool isInert = false;
   /// The unit of the object that knows `symbol`, if that is not the region's own object.
   std::string unit;
-  /// For a closure: the offsets of the pointers that closures inside it have captured. Clang's host
-  /// code asks only for the closure's own to be translated.
+  /// The offsets of the pointers that closures inside what it points to have captured. Clang's host
+  /// code asks only for an outermost closure's own to be translated.
   std::vector<uint64_t> nestedCaptures;
   auto fields() {
-    return std::tie(name, type, reads, writes, symbol, holderBytes, isFloating, unit,
-                    nestedCaptures);
+    return std::tie(name, type, reads, writes, symbol, holderBytes, isInert, unit, nestedCaptures);
   }
 };
 

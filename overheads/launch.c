@@ -57,10 +57,10 @@ static void bare(void) {
 
 static void direct(void) {
   double *p = a;
+  long run = ++regionsRun[0];
 #pragma omp target teams distribute parallel for
   for (int i = 0; i < n; ++i)
-    p[i] += 1;
-  ++regionsRun[0];
+    p[i] += run;
 }
 
 /// Each iteration loads the pointer, so that the kernel has to follow it.
@@ -125,5 +125,6 @@ int main(int argc, char **argv) {
 
 #pragma omp target exit data map(from : a, mesh.cells[0 : n])
   for (int i = 0; i < n; ++i)
-    require(a[i] == regionsRun[0] && b[i] == regionsRun[1], "checking the results");
+    require(a[i] == regionsRun[0] * (regionsRun[0] + 1) / 2 && b[i] == regionsRun[1],
+            "checking the results");
 }

@@ -52,8 +52,6 @@ public:
   }
 
 private:
-  static constexpr int64_t largestHashedCopy = 4096;
-
   struct PrivateCopy {
     HostRange host;
     Allocation allocation;
@@ -90,23 +88,14 @@ private:
       if (offset + sizeof(void *) > static_cast<uint64_t>(argument.size) ||
           std::ranges::count(captures, member, &MapEntry::base) > 0)
         continue;
-      void *target = *reinterpret_cast<void **>(member);
-      captures.push_back({member, target});
-      auto address = reinterpret_cast<uintptr_t>(target);
-      if (address == 0 || device.data().sharesMemory() || device.data().follow(address) ||
-          device.memory().find(address))
-        continue;
-      canRunUnnoticed = false;
-      runtime.warnOnce(site,
-                       concat("a lambda inside '", parameter.name, "' refers to data that is ",
-                              "not on the device; map it, or capture it by value"));
+      captures.push_back({member, *reinterpret_cast<void **>(member)});
     }
   }
 
   DeviceAddress targetOf(const MapEntry &capture) {
     auto target = reinterpret_cast<uintptr_t>(capture.begin);
     if (capture.size == 0)
-      return translatePointer(target);
+      return translateCapturedPointer(target);
     if (std::optional<DevicePointer> mapped = device.data().find(target))
       return mapped->address;
     if (device.data().sharesMemory())
@@ -114,12 +103,24 @@ private:
     if (const PrivateCopy *copy = privateCopyOf(target))
       return copy->translate(target);
     if (capture.size != sizeof(void *) || device.memory().find(target))
-      return translatePointer(target);
+      return translateCapturedPointer(target);
     // Clang sends every variable that is captured by reference, except a pointer.
     DeviceAddress pointer = translatePointer(*static_cast<const uintptr_t *>(capture.begin));
     DevicePointer copy = privateCopy({.begin = capture.begin, .size = capture.size});
     device.backend().initialize(copy.allocation.buffer, copy.address, &pointer, sizeof pointer);
     return copy.address;
+  }
+
+  DeviceAddress translateCapturedPointer(uintptr_t pointer) {
+    DeviceAddress address = translatePointer(pointer);
+    if (address != pointer || pointer == 0 || device.data().sharesMemory() ||
+        device.memory().find(pointer))
+      return address;
+    canRunUnnoticed = false;
+    runtime.warnOnce(site,
+                     concat("a lambda of the region at line ", site.line, " has captured a ",
+                            "pointer or reference to data that is not on the device; map it"));
+    return address;
   }
 
   DeviceAddress translatePointer(uintptr_t pointer) {
@@ -170,8 +171,11 @@ private:
 
   void addArgument(const MapEntry &entry, const std::optional<DevicePointer> &mapped) {
     const image::Parameter &parameter = nextParameter(true);
-    if ((entry.flags & Private) != 0)
+    if ((entry.flags & Private) != 0) {
+      if (!parameter.isInert && (entry.flags & To) != 0)
+        addToWorkload({static_cast<const char *>(entry.begin), static_cast<size_t>(entry.size)});
       return arguments.push_back(privateCopy(entry));
+    }
 
     auto passed = reinterpret_cast<uintptr_t>(entry.base);
     DevicePointer value = mapped.value_or(DevicePointer{passed});
@@ -179,7 +183,7 @@ private:
       value.allocation = device.memory().find(passed).value_or(Allocation{});
     arguments.push_back(value);
     // The host leaves garbage above a narrow value.
-    if (!parameter.isFloating)
+    if (!parameter.isInert)
       addToWorkload(value.address << (64 - 8 * parameter.type.bytes));
     if (!(parameter.reads || parameter.writes) || passed == 0 || device.data().sharesMemory())
       return;
@@ -208,6 +212,13 @@ private:
                          "map them in one construct from the start"));
   }
 
+  void addToWorkload(std::string_view bytes) {
+    constexpr size_t worthHashing = 4096;
+    canRunUnnoticed &= bytes.size() <= worthHashing;
+    if (canRunUnnoticed)
+      addToWorkload(std::hash<std::string_view>()(bytes));
+  }
+
   void addToWorkload(uint64_t value) {
     constexpr uint64_t goldenRatio = 0x9e3779b97f4a7c15;
     workload = (std::rotl(workload, 29) ^ value ^ (value >> 32)) * goldenRatio;
@@ -220,10 +231,6 @@ private:
     if ((entry.flags & To) != 0 && entry.size > 0) {
       runtime.profile().noteTransfer(site, fieldOf(entry.name, 0), entry.size, true);
       device.backend().initialize(copy.buffer, copy.address, entry.begin, entry.size);
-      if (entry.size <= largestHashedCopy)
-        addToWorkload(std::hash<std::string_view>()({static_cast<char *>(entry.begin), copy.size}));
-      else
-        canRunUnnoticed = false;
     }
     return {copy.address, copy};
   }

@@ -88,7 +88,8 @@ int main() {
     number = -1;
     run([inner] { inner(0); });
     runOnCopy([inner] { inner(1); });
-    EXPECT(values[0] == 12 && number == -1);
+    run([&] { inner(2); });
+    EXPECT(values[0] == 12 && values[2] == 20 && number == -1);
   }
-  EXPECT(values[0] == 9 && values[1] == 10 && number == 11);
+  EXPECT(values[0] == 9 && values[1] == 10 && values[2] == 11 && number == 12);
 }

@@ -54,6 +54,11 @@ int main(int argc, char **argv) {
   }
   EXPECT(result == 44);
 
+  omp_alloctrait_t aligned = {omp_atk_alignment, 256};
+  omp_allocator_handle_t allocator = omp_init_allocator(omp_default_mem_space, 1, &aligned);
+  void *memory = omp_alloc(8, allocator);
+  EXPECT(memory != NULL && (size_t)memory % 256 == 0);
+
   omp_interop_t interop = omp_interop_none;
   int status = 1;
 #pragma omp interop init(targetsync : interop) device(1)
