@@ -32,12 +32,18 @@ struct Marker : clang::DynamicRecursiveASTVisitor {
   }
 
   template <class Clause> static void mark(const clang::OMPExecutableDirective &directive) {
-    for (const Clause *clause : directive.getClausesOfKind<Clause>())
+    for (const Clause *clause : directive.getClausesOfKind<Clause>()) {
+      // In a template the mappers are not looked up yet, and the components cannot be listed.
+      if (llvm::any_of(clause->mapperlists(), [](const clang::Expr *mapper) {
+            return mapper != nullptr && !llvm::isa<clang::DeclRefExpr>(mapper);
+          }))
+        continue;
       for (const auto &[variable, components, mapper] : clause->component_lists())
         if (mayHaveGaps(components))
           for (const Component &each : components)
             const_cast<Component &>(each) =
                 Component(each.getAssociatedExpression(), each.getAssociatedDeclaration(), true);
+    }
   }
 };
 
