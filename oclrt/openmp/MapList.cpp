@@ -32,8 +32,12 @@ MapList::MapList(const MapArrays &arrays, size_t count, bool isEnd) : itemOfEntr
   for (size_t i = 0; i < count; ++i) {
     MapEntry entry = arrays[i];
     if (constexpr uint64_t capture = PointerAndObject | Literal | Implicit;
-        (entry.flags & capture) == capture)
+        (entry.flags & capture) == capture) {
+      // For a captured `this`, Clang passes the member's address in place of its value.
+      if (entry.begin == entry.base)
+        entry = {entry.base, *static_cast<void **>(entry.base), 0, entry.flags, entry.name};
       captures.push_back(entry);
+    }
     if ((entry.flags & (Literal | Private)) != 0)
       continue;
     if ((entry.flags & Attach) == 0)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace aclang::oclrt::openmp {
 namespace {
@@ -44,6 +45,7 @@ public:
       translateCapture(capture);
 
     execute();
+    returnBorrowed();
 
     // What matched nothing on entry holds no count, whatever other threads have mapped since.
     for (size_t i = 0; i < list.items.size(); ++i)
@@ -59,6 +61,12 @@ private:
     DeviceAddress translate(uintptr_t address) const {
       return allocation.address + (address - host.begin);
     }
+  };
+
+  struct Borrowed {
+    MapEntry capture;
+    Allocation copy;
+    std::string sent;
   };
 
   const PrivateCopy *privateCopyOf(uintptr_t address) const {
@@ -102,13 +110,40 @@ private:
       return target;
     if (const PrivateCopy *copy = privateCopyOf(target))
       return copy->translate(target);
-    if (capture.size != sizeof(void *) || device.memory().find(target))
-      return translateCapturedPointer(target);
-    // Clang sends every variable that is captured by reference, except a pointer.
-    DeviceAddress pointer = translatePointer(*static_cast<const uintptr_t *>(capture.begin));
-    DevicePointer copy = privateCopy({.begin = capture.begin, .size = capture.size});
-    device.backend().initialize(copy.allocation.buffer, copy.address, &pointer, sizeof pointer);
+    return device.memory().find(target) ? target : borrow(capture);
+  }
+
+  /// Clang does not send a variable that another function's lambda has captured by reference.
+  DeviceAddress borrow(const MapEntry &capture) {
+    std::string bytes(static_cast<const char *>(capture.begin), capture.size);
+    // Its type is not known. If it is a pointer, a closure or a view, it holds mapped addresses.
+    constexpr size_t largestView = 256;
+    for (size_t at = 0; bytes.size() <= largestView && at + sizeof(void *) <= bytes.size();
+         at += sizeof(void *)) {
+      uintptr_t word = 0;
+      std::memcpy(&word, &bytes[at], sizeof word);
+      word = translatePointer(word);
+      std::memcpy(&bytes[at], &word, sizeof word);
+    }
+    Allocation copy = device.memory().allocate(bytes.size());
+    runtime.profile().noteTransfer(site, fieldOf(capture.name, 0), bytes.size(), true);
+    device.backend().initialize(copy.buffer, copy.address, bytes.data(), bytes.size());
+    privateCopies.push_back({{reinterpret_cast<uintptr_t>(capture.begin), copy.size}, copy});
+    borrowed.push_back({capture, copy, std::move(bytes)});
     return copy.address;
+  }
+
+  /// Only what the region changed goes back, so constants and translated pointers are left alone.
+  void returnBorrowed() {
+    for (const auto &[capture, copy, sent] : borrowed) {
+      std::string bytes(sent.size(), '\0');
+      runtime.profile().noteTransfer(site, fieldOf(capture.name, 0), bytes.size(), false);
+      device.backend().read(copy.buffer, copy.address, bytes.data(), bytes.size());
+      for (size_t i = 0; i < bytes.size(); ++i)
+        if (bytes[i] != sent[i])
+          static_cast<char *>(capture.begin)[i] = bytes[i];
+      device.memory().free(copy.address);
+    }
   }
 
   DeviceAddress translateCapturedPointer(uintptr_t pointer) {
@@ -284,6 +319,7 @@ private:
   bool canRunUnnoticed = true;
   std::vector<DevicePointer> arguments;
   std::vector<PrivateCopy> privateCopies;
+  std::vector<Borrowed> borrowed;
 };
 
 } // namespace

@@ -1,5 +1,5 @@
-// RUN: %aclangxx %offload --offload-arch=cpu --kernel-formats=source %s -o %t && %on-device %t
-// The data of C++: `this`, base classes, references, and what lambdas capture.
+// RUN: %aclangxx %offload --offload-arch=cpu --kernel-formats=source %s -o %t && %on-device %t 2>&1
+// | count 0 The data of C++: `this`, base classes, references, and what lambdas capture.
 #include "check.h"
 #include <omp.h>
 
@@ -20,6 +20,8 @@ public:
     for (int i = 0; i < 4; ++i)
       data[i] *= scale;
   }
+
+  void addScale();
 
 private:
   int *data;
@@ -43,9 +45,17 @@ template <class Body> static void run(Body body) {
   body();
 }
 
+void Field::addScale() {
+  run([this] { data[0] += scale; });
+}
+
 template <class Body> static void runOnCopy(Body body) {
 #pragma omp target firstprivate(body)
   body();
+}
+
+template <class T> static void fetchEvery(int step, T *values) {
+#pragma omp target update from(values[0 : 2 : step])
 }
 
 static void setThrough(int *&pointer, int &value) {
@@ -59,6 +69,7 @@ int main() {
     Field field(values);
     field.scale = 100;
     field.multiply();
+    field.addScale();
     EXPECT(values[3] == 4);
   }
   EXPECT(values[3] == 12);
@@ -78,18 +89,23 @@ int main() {
     run([=] { pointer[0] = pointer[3]; });
     runOnCopy([=] { pointer[1] = pointer[3] + 1; });
     run([&] { pointer[2] = values[3] + number++; });
-    EXPECT(values[0] == 3 && values[1] == 6 && values[2] == 7 && number == -1);
+    EXPECT(values[0] == 6 && values[1] == 6 && values[2] == 7 && number == -1);
   }
   EXPECT(values[0] == 12 && values[1] == 13 && values[2] == 20 && number == 9);
 
   auto inner = [pointer, &number](int i) { pointer[i] = number++; };
-#pragma omp target data map(values, number)
-  {
-    number = -1;
-    run([inner] { inner(0); });
-    runOnCopy([inner] { inner(1); });
-    run([&] { inner(2); });
-    EXPECT(values[0] == 12 && values[2] == 20 && number == -1);
-  }
-  EXPECT(values[0] == 9 && values[1] == 10 && values[2] == 11 && number == 12);
+#pragma omp target enter data map(to : values, number)
+  number = -1;
+  run([inner] { inner(0); });
+  runOnCopy([inner] { inner(1); });
+  run([&] { inner(2); });
+  fetchEvery(2, values);
+  EXPECT(values[0] == 9 && values[1] == 13 && values[2] == 11 && number == -1);
+#pragma omp target exit data map(from : values, number)
+  EXPECT(values[1] == 10 && number == 12);
+
+  // What is captured by reference and not mapped goes both ways.
+  double total = 0.5;
+  run([&] { total += values[1] + number--; });
+  EXPECT(total == 22.5 && number == 11);
 }
