@@ -2,6 +2,7 @@
 #include "ir/Build.h"
 
 #include <clang/AST/ExprConcepts.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace aclang::frontend {
 using llvm::dyn_cast;
@@ -295,6 +296,8 @@ ir::Expr BodyLowering::unary(const clang::UnaryOperator &expr) {
 }
 
 ir::Expr BodyLowering::logical(const clang::BinaryOperator &expr) {
+  llvm::SaveAndRestore outside(expressionBlock,
+                               expressionBlock != nullptr ? expressionBlock : current);
   bool isAnd = expr.getOpcode() == clang::BO_LAnd;
   ir::Expr left = condition(expr.getLHS());
   if (ir::isConstant(left, isAnd ? 0 : 1))
@@ -364,6 +367,8 @@ ir::Expr BodyLowering::conditional(const clang::AbstractConditionalOperator &exp
                                    bool wantsAddress) {
   if (const auto *shortForm = dyn_cast<clang::BinaryConditionalOperator>(&expr))
     standIns[shortForm->getOpaqueValue()] = save("tested", value(shortForm->getCommon()));
+  llvm::SaveAndRestore outside(expressionBlock,
+                               expressionBlock != nullptr ? expressionBlock : current);
   auto lowerArm = [&](const clang::Expr *arm) { return wantsAddress ? address(arm) : value(arm); };
   ir::Expr test = condition(expr.getCond());
   if (test->is(ir::Op::Int))

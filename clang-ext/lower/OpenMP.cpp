@@ -202,7 +202,8 @@ private:
     if (condition != nullptr)
       condition->EvaluateAsBooleanCondition(holds, body.context);
     return !holds || clause<clang::OMPSafelenClause>() != nullptr ||
-           clause<clang::OMPNumTasksClause>() != nullptr || sharing.changesFirstPrivate(loop);
+           clause<clang::OMPNumTasksClause>() != nullptr ||
+           clause<clang::OMPGrainsizeClause>() != nullptr || sharing.changesFirstPrivate(loop);
   }
 
   /// Each reduction's variable holds one iteration's part in the input phase, and the running
@@ -257,6 +258,9 @@ private:
     ir::Block prologue = sharing.startIteration(nest.iterationNumber());
     ir::Block epilogue;
     const clang::OMPScanDirective *scan = scanIn(loop.getRawStmt());
+    if (!nest.innerCounters().empty() && (scan != nullptr || !prologue.empty()))
+      body.unsupported(&directive,
+                       "'linear' or 'scan' on collapsed loops that are not a perfect rectangle");
     if (scan != nullptr)
       prepareScan(*scan, sharing, prologue, epilogue);
     nest.lowerInto(workshare, std::move(prologue));

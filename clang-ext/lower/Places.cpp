@@ -82,7 +82,11 @@ ir::Expr BodyLowering::placeOf(const clang::ValueDecl &declaration, clang::Sourc
 }
 
 ir::Expr BodyLowering::address(const clang::Expr *expr) {
-  return expr->getType()->isFunctionType() ? place(expr) : ir::addressOf(place(expr));
+  ir::Expr found = place(expr);
+  if (expr->getType()->isFunctionType())
+    return found;
+  // The pointer of a reduction's section stands for a value.
+  return ir::addressOf(found->isPlace() ? found : save("copy", found));
 }
 
 /// A function has no place, and its address stands in for one.

@@ -107,7 +107,8 @@ private:
     if (conversion.kind == 's')
       return addString(conversion, cast(Type::pointer(Type::byte()), value));
     if (value->type.isFloat()) {
-      print.format += conversion.prefix() + conversion.kind;
+      // Without the "l", PoCL rounds the value to a float.
+      print.format += concat(conversion.prefix(), "l", conversion.kind);
       return print.arguments.push_back(value);
     }
     bool isWide =

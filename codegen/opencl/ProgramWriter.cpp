@@ -3,6 +3,7 @@
 #include "codegen/opencl/BodyWriter.h"
 #include "codegen/opencl/Helpers.h"
 #include "ir/Build.h"
+#include "ir/Link.h"
 #include "ir/Walk.h"
 
 namespace aclang::codegen::opencl {
@@ -37,6 +38,13 @@ void refuseKernelFeatures(const Function &function) {
     throw UserError(function.location,
                     "a user-defined reduction cannot use directives, OpenMP routines, "
                     "'assert', global variables or indirect calls on a device");
+}
+
+bool prints(const Block &body, const Functions &functions) {
+  return contains<Print>(body) ||
+         std::ranges::any_of(calleesOf(body), [&](const std::string &name) {
+           return prints(functions.at(name).body, functions);
+         });
 }
 
 } // namespace
@@ -128,8 +136,9 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
     std::string name = names.fresh("aclang_" + entry.name);
     bodyParameters.emplace_back("global uint *control, long aclang_items");
     arguments.emplace_back("control, get_global_size(0)");
-    std::string head = concat("__attribute__((noinline))\nstatic void ", name, "(",
-                              joinParameters(bodyParameters), ")");
+    // PoCL's printf crashes in a function that is not inlined.
+    std::string head = concat(prints(function.body, functions) ? "" : "__attribute__((noinline))\n",
+                              "static void ", name, "(", joinParameters(bodyParameters), ")");
     code += head + ";\n";
     rest = concat(head, " {\n", body, "}\n\n");
     body = concat("  ", name, "(", joinParameters(arguments), ");\n");

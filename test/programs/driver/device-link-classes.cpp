@@ -2,12 +2,14 @@
 // RUN: %aclangxx %offload -DOTHER -c %s -o %t.other.o
 // RUN: %aclangxx %t.o %t.other.o -o %t 2>&1 | FileCheck %s
 // RUN: %on-device --tuned %t
-// Methods, overloads and explicit instantiations cross files, and a region is finished with the
-// flags of its own file. Both files also have their own copy of one template's region.
+// Constructors, methods, overloads and explicit instantiations cross files, and a region is
+// finished with the flags of its own file. Both files also have their own copy of one template's
+// region.
 #include "check.h"
 
 #pragma omp declare target
 struct Line {
+  explicit Line(float rise);
   float at(float x) const;
   float slope;
 };
@@ -28,6 +30,7 @@ int negatedElsewhere(int x);
 
 #ifdef OTHER
 int computed = atoi("30");
+Line::Line(float rise) : slope(rise / 2) {}
 float Line::at(float x) const { return slope * x; }
 template <class T> T twice(T x) { return x + x; }
 template float twice(float);
@@ -47,7 +50,7 @@ int main() {
   float y = 0;
   // The variable has the value that it got when the program started.
 #pragma omp target map(y)
-  y = Line{3}.at(4) + computed;
+  y = Line(6).at(4) + computed;
   EXPECT(y == 42);
   EXPECT(negated(3) == -3 && negatedElsewhere(4) == -4);
 }

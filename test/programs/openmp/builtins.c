@@ -45,11 +45,13 @@ static void compute(uint64_t x, long *out) {
   }
   *out++ = grown[2];
   free(grown);
+  int *chosen = x % 2 != 0 ? (int[]){1, 2, 3} : (int[]){4, 5, 6};
+  *out++ = chosen[x % 3];
   *out++ = gcd(x % 1000, 360) + (long)power(x % 3, 13);
 }
 
 int main(void) {
-  enum { cases = 500, results = 10 };
+  enum { cases = 500, results = 11 };
   static long device[cases][results];
 #pragma omp target teams distribute parallel for map(from : device)
   for (int i = 0; i < cases; ++i)

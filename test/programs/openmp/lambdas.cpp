@@ -58,4 +58,9 @@ int main(int argc, char **) {
   }
   for (int i = 0; i < count; ++i)
     EXPECT(storage[i] == 4 + i);
+
+#pragma omp target teams distribute parallel for reduction(+ : data[2 : 2])
+  for (int i = 0; i < count; ++i)
+    [&] { ++data[2 + i % 2]; }();
+  EXPECT(storage[2] == 506 && storage[3] == 507 && storage[4] == 8);
 }

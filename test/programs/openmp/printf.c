@@ -11,6 +11,13 @@ int main(int argc, char **argv) {
            'x', argc, argc);
     // CHECK-NEXT: 0.50 1.250000e+02 "text"
     printf("%.2f %e \"%s\"\n", argc * 0.5f, 125.0, "text");
+    // CHECK-NEXT: 0.1000000000000 1234567.891000 1.000000e-300
+    printf("%.13f %f %e\n", argc * 0.1, argc * 1234567.891, argc * 1e-300);
+    // CHECK-NEXT: [ab ][ one][ 7][1.50]
+    char word[] = "one";
+    printf("[%-3.2s][%4s][%*d][%.*f]\n", "abc", word, 2, 7, 2, 1.5);
+    // CHECK-NEXT: {{^}}single
+    puts(argc == 1 ? "single" : "several");
   }
   // CHECK-DAG: iteration 0
   // CHECK-DAG: iteration 1
