@@ -53,6 +53,19 @@ bool startsSet(Tokens words, size_t at, llvm::StringRef name) {
          words[at + 2].is(tok::l_brace);
 }
 
+/// Replaces the set that starts here by one that Clang knows to hold, or to fail. A set may stand
+/// only once in a selector, and programs rarely use this one.
+void decide(clang::Preprocessor &preprocessor, std::vector<Token> &words, size_t at, bool holds) {
+  clang::SourceLocation where = words[at].getLocation();
+  std::array decided = {word(preprocessor, "vendor", where), make(tok::l_paren, where),
+                        word(preprocessor, holds ? "llvm" : "unknown", where),
+                        make(tok::r_paren, where)};
+  words[at] = word(preprocessor, "implementation", where);
+  auto first = words.begin() + static_cast<ptrdiff_t>(at) + 3;
+  auto last = first + std::ssize(untilClose(Tokens(words).drop_front(at + 3)));
+  words.insert(words.erase(first, last), decided.begin(), decided.end());
+}
+
 /// A name that cannot be looked up, such as a member's, counts as a variable.
 bool isConstant(clang::Sema &sema, Tokens expr) {
   return llvm::all_of(expr, [&](const Token &token) {
@@ -185,21 +198,16 @@ void appendChoices(clang::CompilerInstance &compiler, Tokens directive, Tokens s
 void adjustSelectors(clang::Preprocessor &preprocessor, std::vector<Token> &words) {
   for (size_t i = 0; i < words.size(); ++i) {
     bool isTarget = startsSet(words, i, "target_device");
-    if (!isTarget && !startsSet(words, i, "device"))
+    bool isConstruct = isWord(words.front(), "metadirective") && startsSet(words, i, "construct");
+    if (!isTarget && !isConstruct && !startsSet(words, i, "device"))
       continue;
     Tokens selectors = untilClose(Tokens(words).drop_front(i + 3));
-    if (isTarget) {
-      clang::SourceLocation where = words[i].getLocation();
-      // A set may stand only once in a selector, and programs rarely use this one.
-      std::array decided = {word(preprocessor, "vendor", where), make(tok::l_paren, where),
-                            word(preprocessor,
-                                 holdsOfTargetDevice(preprocessor, selectors) ? "llvm" : "unknown",
-                                 where),
-                            make(tok::r_paren, where)};
-      words[i] = word(preprocessor, "implementation", where);
-      auto first = words.begin() + static_cast<ptrdiff_t>(i) + 3;
-      words.insert(words.erase(first, first + std::ssize(selectors)), decided.begin(),
-                   decided.end());
+    if (isConstruct && (selectors.size() != 1 || !isWord(selectors.front(), "target")))
+      refuse(preprocessor, words[i], "in a metadirective, only construct={target} is supported");
+    if (isTarget || isConstruct) {
+      decide(preprocessor, words, i,
+             isTarget ? holdsOfTargetDevice(preprocessor, selectors)
+                      : preprocessor.getLangOpts().OpenMPIsTargetDevice);
       continue;
     }
     for (const Clause &selector : clausesIn(selectors))

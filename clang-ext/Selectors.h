@@ -10,7 +10,8 @@ class CompilerInstance;
 namespace aclang::frontend::pragmas {
 
 /// The device's parse has the host's triple, so there the two architectures trade names, and no
-/// instruction set matches. `target_device`, which Clang never matches, is decided here.
+/// instruction set matches. Clang never matches `target_device`, or `construct` in a
+/// metadirective, so those are decided here. All device code counts as inside `target`.
 ///
 ///   device = {arch(spir64)}   =>   device = {arch(x86_64)}
 void adjustSelectors(clang::Preprocessor &preprocessor, std::vector<Token> &words);

@@ -75,7 +75,7 @@ void BodyLowering::construct(const ir::Expr &target, clang::QualType whole,
     for (const clang::Expr *given : expr.arguments()) {
       arguments.push_back(argument(given));
       // Braces promise an order of evaluation.
-      if (expr.isListInitialization() && arguments.back()->type.isNumber())
+      if (expr.isListInitialization() && !ModuleLowering::isPassedInMemory(given->getType()))
         arguments.back() = save("argument", arguments.back());
     }
     invoke(constructor, std::move(arguments), expr.getExprLoc());

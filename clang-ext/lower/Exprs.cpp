@@ -226,8 +226,7 @@ BodyLowering::Assignment BodyLowering::increment(const clang::UnaryOperator &exp
 BodyLowering::Assignment BodyLowering::assignment(const clang::BinaryOperator &expr, Use use) {
   const auto *compound = dyn_cast<clang::CompoundAssignOperator>(&expr);
   ir::Expr result = compound != nullptr ? operand(expr.getRHS()) : value(expr.getRHS());
-  if (expr.getLHS()->HasSideEffects(context) &&
-      !isa<clang::DeclRefExpr>(expr.getRHS()->IgnoreParenImpCasts()))
+  if (expr.getLHS()->HasSideEffects(context))
     result = save("value", result);
   LValue target = lvalue(expr.getLHS());
   if (use == Use::Place && !target.place->variable)
@@ -328,6 +327,8 @@ ir::Expr BodyLowering::binary(const clang::BinaryOperator &expr) {
     unsupported(&expr, concat("the operator '", expr.getOpcodeStr().str(), "'"));
 
   ir::Expr a = operand(lhs);
+  if (expr.isShiftOp() && rhs->HasSideEffects(context))
+    a = save("shifted", a);
   ir::Expr b = operand(rhs);
   if (expr.getOpcode() == clang::BO_Cmp) {
     const clang::ComparisonCategoryInfo &category =

@@ -278,6 +278,10 @@ private:
     bool keepsOrder = scan != nullptr || clause<clang::OMPOrderedClause>() != nullptr;
     if (!keepsOrder && !isPlain)
       return onChosenThread(shareOut(std::move(workshare), sharing));
+    const auto *schedule = clause<clang::OMPScheduleClause>();
+    if (scan == nullptr && workshare.overThreads && forks.empty() && schedule != nullptr &&
+        schedule->getScheduleKind() == clang::OMPC_SCHEDULE_static)
+      return takeTurns(std::move(workshare), nest, sharing);
     ir::Block code = std::move(sharing.privates);
     if (scan != nullptr)
       for (const ir::Reduction &reduction : std::exchange(sharing.reductions, {}))
@@ -287,7 +291,40 @@ private:
     return workshare.overThreads ? onOneThread(std::move(code)) : onChosenThread(std::move(code));
   }
 
-  /// Threads of one work-group cannot wait for each other's iterations.
+  /// An ordered loop whose schedule says who runs what. Threads of one work-group can wait for each
+  /// other only at barriers, so all of them step through every iteration.
+  ir::Block takeTurns(ir::Workshare workshare, const LoopNest &nest, DataSharing &sharing) const {
+    ir::Expr number = nest.iterationNumber();
+    ir::Expr threads = ir::query(ir::Op::ThreadCount);
+    ir::Expr thread = ir::query(ir::Op::ThreadNumber);
+    auto start = [&](const ir::Expr &of) {
+      ir::Expr count = nest.iterationCount();
+      return ir::add(ir::mul(of, ir::div(count, threads)),
+                     ir::minimum(of, ir::rem(count, threads)));
+    };
+    ir::Expr isOwn =
+        workshare.threadChunk
+            ? ir::eq(ir::rem(ir::div(number, workshare.threadChunk), threads), thread)
+            : ir::both(ir::le(start(thread), number), ir::lt(number, start(ir::plus(thread, 1))));
+    ir::Block &iteration = ir::sharedLoops(workshare).back()->body;
+    // This turns each `continue` into a jump to the end.
+    ir::appendToIteration(iteration, {ir::Barrier{}});
+    iteration.pop_back();
+    iteration = {ir::If{isOwn, std::move(iteration)}, ir::Barrier{}};
+    return withOwnCopies(std::move(workshare.body), sharing);
+  }
+
+  /// Code that each thread runs with its own copies, and then combines its partial results.
+  ir::Block withOwnCopies(ir::Block code, DataSharing &sharing) const {
+    code = withObjects(std::move(code), sharing);
+    ir::prepend(code, std::move(sharing.privates));
+    for (const ir::Reduction &reduction : sharing.reductions) {
+      ir::prepend(code, ir::declarePartial(reduction));
+      code.emplace_back(ir::Critical{ir::combineIntoTarget(reduction)}, body.location);
+    }
+    return code;
+  }
+
   ir::Block onOneThread(ir::Block code) {
     if (has(OMPD_distribute))
       body.unsupported(&directive, "a loop that keeps its order across teams");
@@ -295,13 +332,6 @@ private:
       forks.back().aloneIf = ir::boolean(true);
       return code;
     }
-    const auto *schedule = clause<clang::OMPScheduleClause>();
-    if (schedule != nullptr && schedule->getScheduleKind() == clang::OMPC_SCHEDULE_static)
-      ir::walkExprs(code, [&](const ir::Expr &expr) {
-        if (expr->is(ir::Op::ThreadNumber))
-          body.unsupported(&directive,
-                           "asking for the thread's number in an ordered static schedule");
-      });
     return {ir::Stmt(ir::Single{std::move(code)}, body.location)};
   }
 
@@ -375,6 +405,9 @@ private:
       return lowerSections(sharing);
     ir::Block code = statements(directive.getRawStmt());
     broadcast(code);
+    // A task has its own setting for the number of threads.
+    if (has(OMPD_task) && ir::contains<ir::Configure>(code))
+      code.emplace_back(ir::Configure{body.save("outer_setting", ir::query(ir::Op::MaxThreads))});
     // The lock also keeps the vectorizer away from an `ordered simd` block.
     if (has(OMPD_critical) || clause<clang::OMPSIMDClause>() != nullptr)
       return {ir::Stmt(ir::Critical{std::move(code)}, body.location)};
@@ -383,15 +416,9 @@ private:
       return onChosenThread(withObjects(std::move(code), sharing));
     }
 
-    code = withObjects(onChosenThread(std::move(code)), sharing);
-    ir::prepend(code, std::move(sharing.privates));
     if (!forks.empty())
       forks.back().reductions = std::exchange(sharing.reductions, {});
-    for (const ir::Reduction &reduction : sharing.reductions) {
-      ir::prepend(code, ir::declarePartial(reduction));
-      code.emplace_back(ir::Critical{ir::combineIntoTarget(reduction)}, body.location);
-    }
-    return code;
+    return withOwnCopies(onChosenThread(std::move(code)), sharing);
   }
 
   BodyLowering &body;

@@ -16,15 +16,6 @@ const clang::VarDecl *variableOf(const clang::Expr *expr) {
   return variable != nullptr ? variable->getCanonicalDecl() : nullptr;
 }
 
-bool refersTo(const clang::Stmt *stmt, const clang::VarDecl *variable) {
-  if (stmt == nullptr)
-    return false;
-  if (const auto *name = dyn_cast<clang::DeclRefExpr>(stmt))
-    return variableOf(name) == variable;
-  return llvm::any_of(stmt->children(),
-                      [&](const clang::Stmt *child) { return refersTo(child, variable); });
-}
-
 /// `counter = first`, as a declaration or an assignment.
 std::pair<const clang::VarDecl *, const clang::Expr *> startOf(const clang::ForStmt &loop) {
   if (const auto *declaration = dyn_cast<clang::DeclStmt>(loop.getInit())) {
@@ -57,6 +48,15 @@ ir::Expr stepOf(BodyLowering &body, const clang::Expr *increment, const clang::V
 }
 
 } // namespace
+
+bool refersTo(const clang::Stmt *stmt, const clang::VarDecl *variable) {
+  if (stmt == nullptr)
+    return false;
+  if (const auto *name = dyn_cast<clang::DeclRefExpr>(stmt))
+    return variableOf(name) == variable;
+  return llvm::any_of(stmt->children(),
+                      [&](const clang::Stmt *child) { return refersTo(child, variable); });
+}
 
 TransformedLoops transformedLoops(const clang::Stmt *stmt) {
   auto of = [](const auto &directive) -> TransformedLoops {

@@ -8,6 +8,9 @@ class OMPLoopDirective;
 
 namespace aclang::frontend {
 
+/// Whether the statement names the variable, which is given by its canonical declaration.
+bool refersTo(const clang::Stmt *stmt, const clang::VarDecl *variable);
+
 /// What Clang made of `tile` or another directive that transforms loops.
 struct TransformedLoops {
   /// Declarations that the loops need, or null.

@@ -1,8 +1,10 @@
 // A `target` construct as a region, with the parameters that Clang's host code passes.
 #include "clang-ext/lower/BodyLowering.h"
 
+#include "clang-ext/lower/OpenMPLoops.h"
 #include "ir/Build.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/AST/DeclOpenMP.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
@@ -36,6 +38,23 @@ ir::Var bindCapture(BodyLowering &body, const clang::CapturedStmt::Capture &capt
   binding = ir::use(
       ir::makeVariable(name, type, isByReference ? ir::Storage::Mapped : ir::Storage::Automatic));
   return binding->variable;
+}
+
+/// An inner `firstprivate` makes Clang pass a `declare target` variable by value, though the region
+/// must use the device's copy.
+bool isDevicesOwn(const clang::CapturedStmt::Capture &capture,
+                  const clang::OMPExecutableDirective &target) {
+  if (!capture.capturesVariableByCopy() ||
+      !clang::OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(capture.getCapturedVar()))
+    return false;
+  return llvm::none_of(target.clauses(), [&](const clang::OMPClause *clause) {
+    return !clause->isImplicit() &&
+           llvm::isa<clang::OMPFirstprivateClause, clang::OMPIsDevicePtrClause,
+                     clang::OMPMapClause>(clause) &&
+           llvm::any_of(clause->children(), [&](const clang::Stmt *item) {
+             return refersTo(item, capture.getCapturedVar()->getCanonicalDecl());
+           });
+  });
 }
 
 struct Capture {
@@ -78,13 +97,12 @@ ir::Region lowerTargetRegion(BodyLowering &body, const clang::OMPExecutableDirec
   std::vector<Capture> own = capturesOf(target);
   for (const Capture &passed : capturesOf(onHost)) {
     auto found = std::ranges::find(own, passed.key, &Capture::key);
-    if (found == own.end()) {
-      region.parameters.push_back(ir::makeVariable("unused", ir::Type::int64()));
-      continue;
-    }
-    region.parameters.push_back(
-        bindCapture(body, *found->capture, *found->field, passed.capture->capturesVariable()));
-    own.erase(found);
+    region.parameters.push_back(found == own.end() || isDevicesOwn(*found->capture, target)
+                                    ? ir::makeVariable("unused", ir::Type::int64())
+                                    : bindCapture(body, *found->capture, *found->field,
+                                                  passed.capture->capturesVariable()));
+    if (found != own.end())
+      own.erase(found);
   }
   for (const Capture &missing : own)
     if (missing.capture->capturesVariable() || missing.capture->capturesVariableByCopy())

@@ -123,6 +123,10 @@ BodyLowering::LValue BodyLowering::namedLValue(const clang::Expr *expr) {
       subscript != nullptr && subscript->getBase()->getType()->isPointerType()) {
     typeOf(expr);
     ir::Expr base = value(subscript->getBase());
+    // C++ reads the pointer first.
+    if (context.getLangOpts().CPlusPlus && base->isPlace() &&
+        subscript->getIdx()->HasSideEffects(context))
+      base = save("base", base);
     return {ir::deref(pointerOffset(base, subscript->getBase(), value(subscript->getIdx())))};
   }
   if (const auto *member = dyn_cast<clang::MemberExpr>(expr)) {

@@ -6,6 +6,7 @@
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
 #include "ir/passes/FlattenForks.h"
+#include "ir/passes/MarkIndependentLoops.h"
 
 #include <algorithm>
 
@@ -53,6 +54,8 @@ Block mapToTasks(const Workshare &workshare) {
   Expr share = ceilDiv(space.size(), tasks);
   if (mayTakeLanes(workshare))
     share = select(lt(space.size(), times(units, 4 * laneStep)), share, roundUp(share, laneStep));
+  if (Expr chunk = orderedChunk(workshare))
+    share = mul(ceilDiv(share, chunk), chunk);
   share = let(kernel, "share", share);
   Var task = makeVariable("task", Type::int64());
   Block body = workshare.privates;
@@ -82,10 +85,14 @@ Block mapToGrid(const Workshare &workshare, const targets::Target &target) {
   append(kernel, partials.declare());
   Expr item = let(kernel, "item", add(mul(query(Op::GroupId), groupSize), query(Op::LocalId)));
   Var next = makeVariable("next", Type::int64());
-  kernel.emplace_back(Decl{next, item});
-  kernel.emplace_back(While{lt(use(next), space.size()),
-                            space.runOne(use(next)),
-                            {Assign{use(next), add(use(next), items)}}});
+  Expr chunk = orderedChunk(workshare);
+  Block round = chunk ? space.runRange(use(next), minimum(add(use(next), chunk), space.size()))
+                      : space.runOne(use(next));
+  kernel.emplace_back(Decl{next, chunk ? mul(item, chunk) : item});
+  kernel.emplace_back(
+      While{lt(use(next), space.size()),
+            std::move(round),
+            {Assign{use(next), add(use(next), chunk ? mul(items, chunk) : items)}}});
   append(kernel, partials.store(item));
 
   plan.emplace_back(Launch{"loop", groups, groupSize, "", std::move(kernel)});

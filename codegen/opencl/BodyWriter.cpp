@@ -43,8 +43,14 @@ std::string BodyWriter::run() {
 
 void BodyWriter::indented(const Block &block) {
   ++depth;
+  const For *previous = nullptr;
   for (const Stmt &stmt : block) {
     location = stmt.location;
+    if (const auto *loop = stmt.as<For>()) {
+      if (previous != nullptr && previous->step > loop->step && same(previous->end, loop->begin))
+        line("ACLANG_REMAINDER");
+      previous = loop;
+    }
     std::visit([&](const auto &node) { write(node); }, stmt.node);
   }
   --depth;
@@ -193,8 +199,8 @@ void BodyWriter::writeCompareAndSwap(const Atomic &atomic) {
   line(exprs.declare(atomic.old), ";");
   line("volatile global ", word, " *", pointer, " = (volatile global ", word, " *)",
        isNarrow ? concat("((ulong)", address, " & ~3UL)") : address, ";");
-  line("for (", word, " ", seen, " = ", atomicFunction(type, "add"), "(", pointer, ", (", word,
-       ")0);;) {");
+  line("for (", word, " ", seen, " = ACLANG_PEEK(", atomicFunction(type, "add"), ", ", pointer,
+       ", ", word, ");;) {");
   ++depth;
   line(exprs.nameOf(atomic.old), " = ",
        isNarrow ? concat("(", typeName, ")(", seen, " >> ", shift, ")")

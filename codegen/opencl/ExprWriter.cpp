@@ -101,16 +101,20 @@ ExprWriter::Text ExprWriter::writePlace(const Expr &expr) {
     return {variable->storage == Storage::Constant ? declarations.constantName(variable)
                                                    : nameOf(variable),
             Postfix};
+  // A bare zero has no type to point to.
+  auto writeBase = [&](const Expr &pointer) {
+    return isConstant(pointer, 0) ? castTo(pointer, write(pointer)) : write(pointer);
+  };
   const Expr &base = expr->operands[0];
   if (expr->is(Op::Index)) {
     if (base->type.isPointer() && expr->type.isArray() && isConstant(expr->operands[1], 0))
-      return {"*" + write(base).at(Prefix), Prefix};
-    return {concat(write(base).at(Postfix), "[", converted(expr->operands[1]), "]"), Postfix};
+      return {"*" + writeBase(base).at(Prefix), Prefix};
+    return {concat(writeBase(base).at(Postfix), "[", converted(expr->operands[1]), "]"), Postfix};
   }
   const std::string &field = declarations.fieldName(base->type.record(), expr->integer);
   if (base->is(Op::Index) && base->operands[0]->type.isPointer() &&
       isConstant(base->operands[1], 0))
-    return {concat(write(base->operands[0]).at(Postfix), "->", field), Postfix};
+    return {concat(writeBase(base->operands[0]).at(Postfix), "->", field), Postfix};
   return {concat((base->isPlace() ? writePlace(base) : write(base)).at(Postfix), ".", field),
           Postfix};
 }

@@ -2,6 +2,7 @@
 
 #include "codegen/opencl/CpuMath.h"
 
+#include <array>
 #include <map>
 
 namespace aclang::codegen::opencl {
@@ -42,6 +43,27 @@ const std::map<std::string, std::string_view> &helpers() {
   return definitions;
 }
 
+constexpr std::array<std::pair<std::string_view, std::string_view>, 2> macros = {{
+    {"ACLANG_REMAINDER",
+     R"text(// Marks the loop over what whole vectors leave. Optimising it would only slow the build.
+#ifdef POCL_DEVICE_ADDRESS_BITS
+#define ACLANG_REMAINDER _Pragma("clang loop unroll(disable) vectorize(disable)")
+#else
+#define ACLANG_REMAINDER
+#endif
+
+)text"},
+    {"ACLANG_PEEK",
+     R"text(// Reads a word atomically, which on a CPU an ordinary load does much faster.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define ACLANG_PEEK(add, pointer, type) (*(pointer))
+#else
+#define ACLANG_PEEK(add, pointer, type) add(pointer, (type)0)
+#endif
+
+)text"},
+}};
+
 } // namespace
 
 std::string spellingOfMath(const std::string &name) {
@@ -52,6 +74,9 @@ std::string helpersFor(std::string_view code) {
   std::string text = cpuMathFor(code);
   for (const auto &[name, definition] : helpers())
     if (code.find(spellingOfMath(name) + "(") != std::string_view::npos)
+      text += definition;
+  for (const auto &[name, definition] : macros)
+    if (code.find(name) != std::string_view::npos)
       text += definition;
   return text;
 }

@@ -2,7 +2,7 @@
 
 #include <string>
 
-/// The math functions of the IR that OpenCL C 1.2 lacks.
+/// The math functions of the IR that OpenCL C 1.2 lacks, and the macros that differ by driver.
 namespace aclang::codegen::opencl {
 
 /// The name to call, for a helper and for a function of OpenCL C alike.

@@ -156,6 +156,7 @@ std::string ProgramWriter::text(const image::Program &features) const {
                     ? "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
                     : "",
                 "#pragma OPENCL FP_CONTRACT ", allowsContraction ? "ON" : "OFF", "\n\n",
+
                 helpersFor(code), declarations.text(), hasTasks ? takeTaskDefinition : "", code);
 }
 

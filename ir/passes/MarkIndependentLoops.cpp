@@ -1,5 +1,6 @@
 #include "ir/passes/MarkIndependentLoops.h"
 
+#include "ir/Build.h"
 #include "ir/Loops.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
@@ -62,10 +63,8 @@ void mark(Block &block, const Sharers &outer) {
     if (auto *workshare = stmt.as<Workshare>()) {
       const Stmt *scope =
           workshare->overThreads ? outer.threads : (workshare->overTeams ? outer.teams : &stmt);
-      // The iterations of one chunk may count on their order.
-      const Expr &chunk = workshare->overThreads ? workshare->threadChunk : workshare->teamChunk;
       sharedLoops(*workshare).back()->wantsVectors =
-          scope != nullptr && (!chunk || isConstant(chunk, 1)) && !keepsState(*scope, *workshare);
+          scope != nullptr && !orderedChunk(*workshare) && !keepsState(*scope, *workshare);
     }
     forEachBlock(stmt, [&](Block &nested) { mark(nested, inner); });
   }
@@ -73,10 +72,18 @@ void mark(Block &block, const Sharers &outer) {
 
 } // namespace
 
+Expr orderedChunk(const Workshare &workshare) {
+  const Expr &chunk = workshare.overThreads ? workshare.threadChunk : workshare.teamChunk;
+  if (!chunk || isConstant(chunk, 1))
+    return nullptr;
+  return maximum(workshare.teamChunk ? workshare.teamChunk : chunk, int64(1));
+}
+
 void markIndependentLoops(Block &body) { mark(body, {}); }
 
 void markIfStateless(Workshare &workshare) {
-  sharedLoops(workshare).back()->wantsVectors = !keepsState(workshare, workshare);
+  sharedLoops(workshare).back()->wantsVectors =
+      !orderedChunk(workshare) && !keepsState(workshare, workshare);
 }
 
 } // namespace aclang::ir

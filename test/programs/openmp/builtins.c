@@ -17,10 +17,16 @@ static double power(double x, int n) {
   return n % 2 != 0 ? root * root * x : root * root;
 }
 
+static void report(int isWanted, int *code) {
+  if (isWanted)
+    *code = 1;
+}
+
 static void countCleanup(long **counter) { ++**counter; }
 
 static void compute(uint64_t x, long *out) {
   assert(x != 0);
+  report(x == 0, NULL);
   *out++ = __builtin_popcountll(x) + 100 * __builtin_clz(x) + 10000 * __builtin_ctzl(x);
   *out++ = __builtin_ffs(x) + 100 * __builtin_parityll(x) + 1000 * __builtin_clrsb(x);
   *out++ = __builtin_clzg((uint8_t)x, -1) + 100 * __builtin_ctzg((uint16_t)(x << 16), -1);

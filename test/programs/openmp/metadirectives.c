@@ -39,4 +39,13 @@ int main(int argc, char **argv) {
   for (int i = 0; i < 4; ++i)
     out[i] = 10 * first + second + i;
   EXPECT(out[3] == 37);
+
+  int members = 0;
+#pragma omp target map(members)
+#pragma omp metadirective when(construct = {target} : parallel num_threads(3)) default(nothing)
+  {
+#pragma omp atomic
+    ++members;
+  }
+  EXPECT(members == 3);
 }

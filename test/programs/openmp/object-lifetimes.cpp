@@ -83,6 +83,9 @@ void run(Log &log, int seven) {
   Holder copy = holder;
   log.add(copy.rest[1].number());
   log.add(leaveEarly(log, 1) + leaveEarly(log, seven));
+  int next = seven;
+  log.add(next << take(Traced(log, ++next)));
+  log.events[log.count++] = log.count;
   auto *onHeap = new Traced[2]{Traced(log, 60), Traced(log, 61)};
   delete[] onHeap;
 }

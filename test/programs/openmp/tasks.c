@@ -1,4 +1,5 @@
 // RUN: %aclang -O2 %offload %s -o %t && %on-device %t
+// RUN: env ACLANG_DEVICE_CLASS=gpu %on-device %t
 // Tasks, and the loops that must keep an order.
 #include "check.h"
 
@@ -75,6 +76,20 @@ static void loopsKeepTheirOrder(void) {
   EXPECT(running == 4955 && before == 9);
 }
 
+static void chunksKeepTheirOrder(int chunk) {
+  int counted[1000], whole[n] = {1};
+#pragma omp target parallel for schedule(dynamic, chunk) map(from : counted)
+  for (int i = 0; i < 1000; ++i)
+    counted[i] = i % chunk == 0 ? 0 : counted[i - 1] + 1;
+#pragma omp target map(whole)
+#pragma omp taskloop grainsize(n)
+  for (int i = 1; i < n; ++i)
+    whole[i] = whole[i - 1] + 1;
+  for (int i = 0; i < 1000; ++i)
+    EXPECT(counted[i] == i % chunk);
+  EXPECT(whole[n - 1] == n);
+}
+
 static void loopsAreTransformed(void) {
   int visit[4][6], next = 0, grid[10][7] = {{0}}, i, j;
 #pragma omp target map(visit, next)
@@ -103,5 +118,6 @@ static void loopsAreTransformed(void) {
 int main(void) {
   tasksCopyTheirVariables();
   loopsKeepTheirOrder();
+  chunksKeepTheirOrder(77);
   loopsAreTransformed();
 }

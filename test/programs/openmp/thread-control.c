@@ -65,6 +65,29 @@ static void threadsShareValues(void) {
   EXPECT(told[0] == 77 && told[3] == 77 && total == 6 && latest == 85 && locked == 4);
 }
 
+#pragma omp declare target
+int setting = 5;
+#pragma omp end declare target
+
+static void threadsTakeTurns(void) {
+  int ran[3], digits = 0;
+  setting = -1;
+#pragma omp target map(ran, digits)
+#pragma omp parallel num_threads(3) firstprivate(setting)
+  {
+#pragma omp for ordered schedule(static, 2)
+    for (int i = 0; i < 9; ++i) {
+      ++setting;
+      if (i == 4)
+        continue;
+#pragma omp ordered
+      digits = digits * 10 + i;
+    }
+    ran[omp_get_thread_num()] = setting;
+  }
+  EXPECT(ran[0] == 9 && ran[1] == 8 && ran[2] == 7 && digits == 1235678);
+}
+
 static void atomicsCompare(void) {
   double highest = 0;
   short lowest = 1000;
@@ -122,6 +145,7 @@ static void teamsHaveMemory(void) {
 int main(void) {
   settingsReachLaterRegions();
   threadsShareValues();
+  threadsTakeTurns();
   atomicsCompare();
   teamsHaveMemory();
 }

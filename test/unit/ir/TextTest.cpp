@@ -35,7 +35,7 @@ TEST(Text, ReadsVersionOneAndPrintsWhatItCanReadAgain) {
 }
 
 TEST(Text, RefusesANewerVersion) {
-  EXPECT_NE(errorFor("(aclang-ir 2)").find("version 2"), std::string::npos);
+  EXPECT_NE(errorFor("(aclang-ir 99)").find("version 99"), std::string::npos);
 }
 
 TEST(Text, RefusesATruncatedDefinition) {
