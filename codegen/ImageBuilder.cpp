@@ -1,5 +1,6 @@
 #include "codegen/ImageBuilder.h"
 
+#include "codegen/MembersUsed.h"
 #include "codegen/Steering.h"
 #include "ir/Walk.h"
 
@@ -108,6 +109,8 @@ image::Parameter describe(const Var &parameter, const Block &body) {
   });
   result.reads = uses > nullTests;
   result.writes |= uses > nullTests + loads;
+  if (parameter->type.element().isRecord())
+    result.members = membersUsed(parameter, body, result.writes);
   return result;
 }
 

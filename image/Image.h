@@ -130,6 +130,16 @@ struct Plan {
   auto fields() { return std::tie(deviceClass, slots, steps); }
 };
 
+/// Bytes of a struct that a region may use.
+struct MemberUse {
+  uint64_t offset = 0;
+  uint64_t size = 0;
+  bool writes = false;
+  /// It stands for the whole struct, whose uses are not known.
+  bool isWhole = false;
+  auto fields() { return std::tie(offset, size, writes, isWhole); }
+};
+
 struct Parameter {
   std::string name;
   Scalar type;
@@ -148,8 +158,11 @@ struct Parameter {
   /// The offsets of the pointers that closures inside what it points to have captured. Clang's host
   /// code asks only for an outermost closure's own to be translated.
   std::vector<uint64_t> nestedCaptures;
+  /// For a pointer to a struct, in order. Empty for any other parameter.
+  std::vector<MemberUse> members;
   auto fields() {
-    return std::tie(name, type, reads, writes, symbol, holderBytes, isInert, unit, nestedCaptures);
+    return std::tie(name, type, reads, writes, symbol, holderBytes, isInert, unit, nestedCaptures,
+                    members);
   }
 };
 

@@ -22,7 +22,7 @@ ir::Var bindCapture(BodyLowering &body, const clang::CapturedStmt::Capture &capt
     return length;
   }
   if (capture.capturesThis()) {
-    body.thisPointer = ir::use(ir::makeVariable("self", body.unit.type(field.getType(), where)));
+    body.thisPointer = ir::use(ir::makeVariable("this", body.unit.type(field.getType(), where)));
     return body.thisPointer->variable;
   }
   const clang::VarDecl *variable = capture.getCapturedVar();

@@ -1,5 +1,6 @@
 #include "clang-ext/lower/BodyLowering.h"
 #include "ir/Build.h"
+#include "ir/analysis/Effects.h"
 
 #include <clang/AST/DeclOpenMP.h>
 #include <clang/AST/ExprCXX.h>
@@ -124,7 +125,7 @@ BodyLowering::LValue BodyLowering::namedLValue(const clang::Expr *expr) {
     typeOf(expr);
     ir::Expr base = value(subscript->getBase());
     // C++ reads the pointer first.
-    if (context.getLangOpts().CPlusPlus && base->isPlace() &&
+    if (context.getLangOpts().CPlusPlus && (base->variable || ir::readsMemory(base)) &&
         subscript->getIdx()->HasSideEffects(context))
       base = save("base", base);
     return {ir::deref(pointerOffset(base, subscript->getBase(), value(subscript->getIdx())))};

@@ -6,6 +6,8 @@
 #include "ir/Link.h"
 #include "ir/Walk.h"
 
+#include <algorithm>
+
 namespace aclang::codegen::opencl {
 using namespace ir;
 

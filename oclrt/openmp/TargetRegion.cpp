@@ -2,6 +2,7 @@
 
 #include "oclrt/HostFallback.h"
 #include "oclrt/PlanRunner.h"
+#include "oclrt/openmp/OtherMembers.h"
 
 #include <algorithm>
 #include <bit>
@@ -20,8 +21,14 @@ public:
     auto parameter = region.region().parameters.begin();
     for (size_t i = 0; i < count && parameter != region.region().parameters.end(); ++i)
       if ((arrays.flags[i] & KernelArgument) != 0) {
-        if (std::optional<size_t> item = list.itemOfEntry[i])
+        if (std::optional<size_t> item = list.itemOfEntry[i]) {
+          if (!device.data().sharesMemory() &&
+              !addOtherMembers(*parameter, *item, list, device.data()))
+            runtime.warnOnce(site, concat("the region at line ", site.line, " uses members of '",
+                                          parameter->name,
+                                          "' that are not on the device; map the whole object"));
           mapHolderOfPointers(*parameter, list.items[*item].base, list);
+        }
         ++parameter;
       }
     limitCloseToArguments(arrays, count, list);

@@ -96,7 +96,15 @@ struct Grid {
     for (int i = 0; i < 4; ++i)
       total += cells[i] = i + 1;
   }
+  int weighted(int i) { return ++calls * weights[i]; }
+  void weigh(double *out) {
+#pragma omp target map(from : out[0 : 4]) map(to : total)
+    for (int i = 0; i < 4; ++i)
+      out[i] = total++ + weighted(i);
+  }
+  int weights[4] = {5, 6, 7, 8};
   int total = 100;
+  int calls = 0;
   int cells[4] = {};
 };
 
@@ -126,4 +134,7 @@ int main() {
   Grid grid;
   grid.fill();
   EXPECT(grid.total == 110 && grid.cells[3] == 4);
+  // A method's members go with those that the region names, which keep their own directions.
+  grid.weigh(data);
+  EXPECT(storage[3] == 113 + 4 * 8 && grid.calls == 4 && grid.total == 110);
 }

@@ -82,7 +82,7 @@ static void chunksKeepTheirOrder(int chunk) {
   for (int i = 0; i < 1000; ++i)
     counted[i] = i % chunk == 0 ? 0 : counted[i - 1] + 1;
 #pragma omp target map(whole)
-#pragma omp taskloop grainsize(n)
+#pragma omp taskloop grainsize(n) shared(whole)
   for (int i = 1; i < n; ++i)
     whole[i] = whole[i - 1] + 1;
   for (int i = 0; i < 1000; ++i)
