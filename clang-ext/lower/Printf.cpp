@@ -4,6 +4,7 @@
 #include "ir/Loops.h"
 
 #include <limits>
+#include <utility>
 
 namespace aclang::frontend {
 namespace {
