@@ -157,6 +157,8 @@ void ImageBuilder::addPlan(const Region &lowered, std::string_view deviceClass) 
     uint64_t program = programFor(concat(deviceClass, "/", kernel.variant, "/"));
     if (kernel.variant == standInVariant)
       kernel.variant.clear();
+    else
+      image.programs[program].family = concat(deviceClass, "/", kernel.variant);
     image.kernels.push_back(writers[program]->add(kernel));
     image.kernels.back().program = program;
     image.programs[program].needsFences |=

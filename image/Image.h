@@ -34,7 +34,9 @@ struct Program {
   /// It holds a lock. Its SPIR has no fences, and so is right only on a CPU, whose atomics need
   /// none.
   bool needsFences = false;
-  auto fields() { return std::tie(code, needsDouble, needsWideAtomics, needsFences); }
+  /// If not empty: a device that runs this program is likely to run the others of its family.
+  std::string family;
+  auto fields() { return std::tie(code, needsDouble, needsWideAtomics, needsFences, family); }
 };
 
 /// The 32-bit word of the control block in which a kernel reports a failure.

@@ -96,6 +96,8 @@ public:
                           uint64_t size) = 0;
 
   virtual std::unique_ptr<LoadedProgram> load(std::string_view code, image::Format format) = 0;
+  /// Leaves the program in the kernel cache, with every kernel compiled.
+  virtual void prebuild(std::string_view code, image::Format format) = 0;
   /// The result must be retired.
   virtual Event launch(LoadedProgram &program, const LaunchRequest &request) = 0;
   /// Waits for the kernel, and so for all before it.

@@ -2,7 +2,7 @@ set(entry_points Entry.cpp openmp/Constructs.cpp openmp/Interop.cpp openmp/Routi
 aclang_component(oclrt_core
   USES aclang_image aclang_targets
   PRIVATE OpenCL::OpenCL Threads::Threads nlohmann_json::nlohmann_json
-  EXCLUDE ${entry_points} ListDevices.cpp)
+  EXCLUDE ${entry_points} ListDevices.cpp PrebuildMain.cpp)
 
 add_library(oclrt SHARED ${entry_points})
 target_link_libraries(oclrt PRIVATE oclrt_core ${ACLANG_LIBOMP})
@@ -12,5 +12,8 @@ target_link_options(oclrt PRIVATE LINKER:-Bsymbolic-functions
 set_target_properties(oclrt PROPERTIES SOVERSION 1)
 
 add_executable(aclang-list-devices ListDevices.cpp)
+add_executable(aclang-prebuild PrebuildMain.cpp)
 target_link_libraries(aclang-list-devices PRIVATE oclrt)
-set_target_properties(aclang-list-devices PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+target_link_libraries(aclang-prebuild PRIVATE oclrt)
+set_target_properties(aclang-list-devices aclang-prebuild PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})

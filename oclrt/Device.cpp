@@ -1,5 +1,6 @@
 #include "oclrt/Device.h"
 
+#include "oclrt/Prebuild.h"
 #include <algorithm>
 
 namespace aclang::oclrt {
@@ -38,6 +39,7 @@ Device::Device(int number, std::unique_ptr<Backend> backend, const Settings &set
 void Device::open(const Registry &registry) {
   std::call_once(opening, [&] {
     Stopwatch stopwatch;
+    objects = &registry;
     driver->open();
     isOpen = true;
     addGlobals(registry.all());
@@ -139,6 +141,30 @@ image::Format Device::formatFor(const image::Program &program) const {
   return *settings.format;
 }
 
+void Device::prebuildFamilyOf(const image::Program &first, image::Format format) {
+  std::scoped_lock lock(familyMutex);
+  if (!settings.prebuilds || !description.isCpu || description.computeUnits < 2 ||
+      settings.cacheDirectory.empty() || first.family.empty() ||
+      !prebuiltFamilies.insert(first.family).second)
+    return;
+  std::vector<std::shared_ptr<Object>> all = objects->all();
+  PrebuildRequest request{description.fullName(), format};
+  size_t kernels = 0;
+  for (const std::shared_ptr<Object> &object : all)
+    for (const image::Program &program : object->image.programs)
+      if (&program != &first && program.family == first.family) {
+        request.programs.push_back(program.code[static_cast<size_t>(format)]);
+        kernels +=
+            std::ranges::count(object->image.kernels, &program - object->image.programs.data(),
+                               &image::Kernel::program);
+      }
+  // Programs tend to run their regions in order, so the other process starts from the end.
+  std::ranges::reverse(request.programs);
+  constexpr size_t worthAProcess = 8;
+  if (kernels >= worthAProcess && startPrebuilding(request) && profile.isVerbose)
+    say(concat("aclang: building ", kernels, " more kernels in the background"));
+}
+
 LoadedProgram &Device::program(Object &object, uint64_t number) {
   std::scoped_lock lock(object.buildMutex);
   std::unique_ptr<LoadedProgram> &loaded = object.programs[{deviceNumber, number}];
@@ -153,6 +179,10 @@ LoadedProgram &Device::program(Object &object, uint64_t number) {
         throw Error(failure.what());
       throw;
     }
+    // A load that took this long was a first build, and more of those are likely to follow.
+    constexpr double slowLoad = 0.1;
+    if (stopwatch.seconds() > slowLoad)
+      prebuildFamilyOf(program, format);
     profile.noteFormat(nameOf(format));
     profile.noteStartup(stopwatch.seconds());
   }

@@ -5,6 +5,8 @@
 #include "oclrt/Registry.h"
 #include "oclrt/Settings.h"
 
+#include <set>
+
 namespace aclang::oclrt {
 
 /// The requirement of the image that the device does not meet, or null.
@@ -36,6 +38,7 @@ public:
 
 private:
   image::Format formatFor(const image::Program &program) const;
+  void prebuildFamilyOf(const image::Program &first, image::Format format);
 
   int deviceNumber;
   std::unique_ptr<Backend> driver;
@@ -47,6 +50,9 @@ private:
   Backlog unfinished;
   std::once_flag makingHeap;
   Allocation heapMemory;
+  const Registry *objects = nullptr;
+  std::mutex familyMutex;
+  std::set<std::string> prebuiltFamilies;
   std::once_flag opening;
   std::atomic<bool> isOpen = false;
 };

@@ -1,5 +1,6 @@
 // The entry points that belong to no directive family.
 
+#include "oclrt/Prebuild.h"
 #include "oclrt/Runtime.h"
 
 #include <cstdio>
@@ -32,5 +33,19 @@ OCLRT_EXPORT void __oclrt_list_devices() {
                              "  formats=", formats, "  double=", info.hasDouble ? "yes" : "no")
                           .c_str());
     }
+  });
+}
+
+/// For aclang-prebuild.
+OCLRT_EXPORT void __oclrt_prebuild() {
+  PrebuildRequest request = receivePrebuildRequest();
+  guarded({}, [&](Runtime &runtime) {
+    for (const std::unique_ptr<Device> &device : runtime.devices())
+      if (device->info().fullName() == request.device) {
+        device->open(runtime.registry());
+        for (const std::string &code : request.programs)
+          device->backend().prebuild(code, request.format);
+        return;
+      }
   });
 }

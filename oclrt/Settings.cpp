@@ -78,6 +78,7 @@ Settings Settings::fromEnvironment() {
     settings.vectorBytes = 16 << *doublings;
   settings.prefersSharedMemory = choice<int>("ACLANG_MEMORY", List{"separate", "shared"}) == 1;
   settings.alwaysWaits = choice<int>("ACLANG_WAIT", List{"auto", "always"}) == 1;
+  settings.prebuilds = choice<int>("ACLANG_PREBUILD", List{"on", "off"}) != 1;
   // The first of a list. libomp complains about what is not a number.
   settings.threadLimit = std::strtoll(variable("OMP_NUM_THREADS").c_str(), nullptr, 10);
   settings.heapBytes = findHeapBytes();

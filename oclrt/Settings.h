@@ -22,6 +22,7 @@ struct Settings {
   bool prefersSharedMemory = false;
   /// Whether the host waits for every region, even where it could not tell.
   bool alwaysWaits = false;
+  bool prebuilds = true;
   /// The most cores that a CPU device uses, or zero.
   int64_t threadLimit = 0;
   std::optional<uint64_t> heapBytes;

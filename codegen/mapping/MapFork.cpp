@@ -187,7 +187,15 @@ private:
   Block teamBody(Fork fork, const Expr &number) {
     Block kernel = {fork};
     if (fork.level == Level::Teams) {
-      Expr usual = times(query(Op::ComputeUnits), target.groupsPerUnit);
+      // Each team gets a fixed share of a loop, so it takes many teams to even out the cores.
+      bool sharesLoop = false;
+      walk(fork.body, [&](Stmt &stmt) {
+        sharesLoop |= stmt.is<Workshare>() && stmt.as<Workshare>()->overTeams;
+      });
+      Expr usual =
+          times(query(Op::ComputeUnits), sharesLoop && target.mapping == targets::Mapping::Tasks
+                                             ? tasksPerUnit
+                                             : target.groupsPerUnit);
       team = {number, let(plan, "teams", countFor(fork, usual))};
       kernel = withSharedReductions(fork.reductions, std::move(fork.body));
     }

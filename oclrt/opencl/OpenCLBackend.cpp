@@ -136,6 +136,11 @@ public:
     return program;
   }
 
+  void prebuild(std::string_view code, image::Format format) override {
+    if (BuiltProgram built = buildProgram(context, device, cache, code, format); !built.wasCached)
+      keepBinary(built, cache);
+  }
+
   Event launch(LoadedProgram &loaded, const LaunchRequest &request) override {
     // A kernel object holds one set of arguments.
     std::scoped_lock lock(launchMutex);

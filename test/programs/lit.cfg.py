@@ -30,6 +30,8 @@ config.test_format = lit.formats.ShTest()
 config.suffixes = [".c", ".cpp", ".test"]
 config.excludes = ["Inputs"]
 config.available_features.add(platform.machine())
+if len(os.sched_getaffinity(0)) > 1:
+    config.available_features.add("several-cores")
 config.test_source_root = str(programs)
 config.test_exec_root = str(output)
 

@@ -33,6 +33,7 @@ public:
     std::memcpy(to, std::bit_cast<void *>(from), size);
   }
   std::unique_ptr<LoadedProgram> load(std::string_view, image::Format) override { return nullptr; }
+  void prebuild(std::string_view, image::Format) override {}
   void initialize(const Buffer &buffer, DeviceAddress to, const void *from,
                   uint64_t size) override {
     write(buffer, to, from, size);
