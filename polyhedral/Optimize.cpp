@@ -127,9 +127,7 @@ private:
         if (auto *launch = step.as<Launch>()) {
           keepInRegisters(launch->body);
           if (options.level > Level::Tile)
-            hasLanes |=
-                !vectorizeLoops(launch->body, vectors)
-                     .empty();
+            hasLanes |= !vectorizeLoops(launch->body, vectors).empty();
         }
       });
       tuning.hasVectors |= hasLanes || kernel.contraction;

@@ -40,8 +40,8 @@ private:
   /// The loop may not evaluate it at all, so it must be harmless too.
   bool isInvariant(const Expr &expr) const {
     return effects.leavesAlone(expr) && !readsMemory(expr) && !anyOf(expr, [&](const Expr &node) {
-      return node->variable == loop.counter || node->is(Op::Div) || node->is(Op::Rem);
-    });
+             return node->variable == loop.counter || node->is(Op::Div) || node->is(Op::Rem);
+           });
   }
 
   /// Whether the value grows by one with the counter. If `mayWrap`, modulo the range of its type.
