@@ -15,13 +15,6 @@ namespace {
 /// In elements. With shorter strides, a thread uses each cache line more than once.
 constexpr int64_t longStride = 16;
 
-/// A thread that met a new barrier while it held a lock would keep the others waiting for ever.
-bool mayHoldLock(const Block &body) {
-  bool found = contains<Call>(body);
-  walk(body, [&](const Stmt &stmt) { found |= stmt.is<While>() && contains<Atomic>(stmt); });
-  return found;
-}
-
 class Lockstepper {
 public:
   explicit Lockstepper(const VarSet &addressTaken) : addressTaken(addressTaken) {}
@@ -82,16 +75,24 @@ private:
     if (!isInvariant(stride, effects) || !isInvariant(limit, effects))
       return false;
 
-    // With a stride that is not positive the loop has no trips, or no end.
+    // With a stride that is not positive the loop has no trips or no end, unless its counter wraps.
+    // Then the loop as it was written does the work.
+    bool mayWrap = !limit->type.isSigned();
+    if (mayWrap && contains<Label>(loop.body))
+      return false;
+    Expr advances = lt(int64(0), toInt64(cast(Type::integer(stride->type.bits(), true), stride)));
+    Expr end = mayWrap ? select(advances, limit, number(limit->type, 0)) : limit;
     Expr first = firstValue(variable, out);
     Expr positive = let(out, "stride", maximum(toInt64(stride), int64(1)));
     Var own = makeVariable(variable->name, variable->type);
-    CountedLoop counted = countLoop({own, first, limit, positive});
+    CountedLoop counted = countLoop({own, first, end, positive});
     Block body = loop.body;
     substitute(body, {{variable, use(own)}});
     append(counted.loop.body, std::move(body));
     emit(counted.loop, out);
     out.emplace_back(Assign{use(variable), counted.finalValue});
+    if (mayWrap)
+      append(out, cloneWithFreshVariables({loop}));
     return true;
   }
 
@@ -126,6 +127,12 @@ private:
 };
 
 } // namespace
+
+bool mayHoldLock(const Block &body) {
+  bool found = contains<Call>(body);
+  walk(body, [&](const Stmt &stmt) { found |= stmt.is<While>() && contains<Atomic>(stmt); });
+  return found;
+}
 
 VarSet strideInLockstep(Block &body, const VarSet &addressTaken) {
   Lockstepper lockstepper(addressTaken);

@@ -4,6 +4,9 @@
 
 namespace aclang::codegen {
 
+/// A thread that met a new barrier while it held a lock would keep the others waiting for ever.
+bool mayHoldLock(const ir::Block &body);
+
 /// Puts a barrier into each loop in which every thread takes long strides, so that threads which
 /// take turns on one core pass through memory in order.
 ///

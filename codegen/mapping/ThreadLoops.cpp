@@ -171,6 +171,10 @@ private:
             common.insert(variable);
         });
     });
+    // The threads would all have to meet where such a variable changes.
+    if (mayHoldLock(body))
+      for (const Var &written : effects.written)
+        common.erase(written);
     auto isCommon = [&](const Expr &value) {
       return isPure(value) && !anyOf(value, [&](const Expr &node) {
                const Var &variable = node->variable;

@@ -147,6 +147,9 @@ std::optional<std::string> howObserved(Fork &fork, bool isInsideLoop) {
         return "its teams or threads each change a 'firstprivate' copy";
     }
     for (const Var &variable : parts.owned) {
+      if (effects.mentioned.contains(variable) && contains<Atomic, Critical>(parts.repeated))
+        return concat("its teams or threads may each have drawn a different '", variable->name,
+                      "'");
       bool mayStore = effects.touchesMemory && reachedByPointer.contains(variable);
       bool isArrayPartial = std::ranges::any_of(fork.reductions, [&](const Reduction &reduction) {
         return reduction.count && reduction.partial == variable;

@@ -32,6 +32,17 @@ bool keepsState(const Stmt &scope, const Workshare &workshare) {
   });
 }
 
+/// Whether members can come by different values outside the loops that they share, as by drawing
+/// tickets.
+bool takesTurns(const Block &block) {
+  return std::ranges::any_of(block, [](const Stmt &stmt) {
+    bool found = stmt.is<Atomic, Critical, Single>();
+    if (!stmt.is<Workshare>())
+      forEachBlock(stmt, [&](const Block &inner) { found = found || takesTurns(inner); });
+    return found;
+  });
+}
+
 /// Whether there are several members for certain, and none asks which it is.
 bool hasAnonymousMembers(const Stmt &stmt) {
   const Fork &fork = *stmt.as<Fork>();
@@ -41,7 +52,8 @@ bool hasAnonymousMembers(const Stmt &stmt) {
   walkExprs(stmt, [&](const Expr &expr) {
     asks |= expr->is(isTeams ? Op::TeamNumber : Op::ThreadNumber);
   });
-  return !asks && allowsSeveral(fork.count) && (isTeams || allowsSeveral(fork.threadLimit)) &&
+  return !asks && !takesTurns(fork.body) && allowsSeveral(fork.count) &&
+         (isTeams || allowsSeveral(fork.threadLimit)) &&
          (!fork.aloneIf || isConstant(fork.aloneIf, 0));
 }
 

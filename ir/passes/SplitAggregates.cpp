@@ -234,13 +234,13 @@ private:
   void replace(Copy copy, const Location &location, Block &out) {
     Located at = locate(copy.target).pieces != nullptr ? locate(copy.target) : locate(copy.source);
     // The pieces that move first must not change where the others come from or go.
-    for (Expr *side : {&copy.target, &copy.source})
-      if (!sliceOf(*side))
-        *side = rewrite(replace(*side), [&](const Expr &node) -> Expr {
-          return node->isPlace() && node->type.isScalar() && !node->variable
-                     ? let(out, "position", node)
-                     : nullptr;
-        });
+    for (Expr *side : {&copy.target, &copy.source}) {
+      if (sliceOf(*side))
+        continue;
+      *side = replace(*side);
+      if ((*side)->isPlace() && readsMemory(addressOf(*side)))
+        *side = deref(let(out, "position", addressOf(*side)));
+    }
     Block stores;
     for (const auto &[offset, type] : piecesIn(at, sizeOf(copy.source->type))) {
       Expr value = let(out, "copied", replace(partOf(copy.source, offset, type)));

@@ -81,7 +81,7 @@ void run(Log &log, int seven) {
   log.add(own.twice + inherited.twice);
   Holder holder{Traced(log, 11), {Traced(log, 12), Traced(log, 13)}};
   Holder copy = holder;
-  log.add(copy.rest[1].number());
+  log.add(take(std::move(copy.rest[1])));
   log.add(leaveEarly(log, 1) + leaveEarly(log, seven));
   int next = seven;
   log.add(next << take(Traced(log, ++next)));

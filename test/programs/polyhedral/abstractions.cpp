@@ -71,8 +71,8 @@ int main() {
   EXPECT(tags[1].value == 2 && tags[1].kind == 2 && tags[1].flags == 5);
 
 #pragma omp target exit data map(from : b[0 : size]) map(release : a[0 : size])
-  for (int i = 0; i < size; i++)
-    EXPECT(b[i] ==
-           std::max(std::clamp(a[i], 2.0f, 8.0f), std::min<float>(i / columns, i % columns)) +
-               4 * a[i]);
+  for (int i = 0; i < size; i++) {
+    int nearer = std::min(i / columns, i % columns);
+    EXPECT(b[i] == std::max<float>(std::clamp(a[i], 2.0f, 8.0f), nearer) + 4 * a[i]);
+  }
 }

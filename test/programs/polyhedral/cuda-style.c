@@ -128,6 +128,57 @@ static void oneTeam(void) {
     EXPECT(owner[i] == in[N - 1 - i] + 2);
 }
 
+// Threads that draw tickets own different data, and an unsigned counter may step downwards.
+static void ticketsAndDownwardStrides(size_t count) {
+  struct Pair {
+    int first, second;
+  };
+  int owned[128] = {0}, next = 0, total = 0;
+#pragma omp target parallel map(owned, next) map(to : in)
+  {
+    int ticket;
+#pragma omp atomic capture
+    ticket = next++;
+#pragma omp for
+    for (int i = 0; i < N / 2; i++) {
+      struct Pair pair = *(struct Pair *)&in[count > 0 ? 2 * i : in[count << 30]];
+      owned[ticket % 128] += pair.second * pair.second / 7 + 1;
+    }
+  }
+  for (int i = 0; i < N / 2; i++)
+    total -= in[2 * i + 1] * in[2 * i + 1] / 7 + 1;
+  for (int i = 0; i < 128; i++)
+    total += owned[i];
+  EXPECT(total == 0);
+
+#pragma omp target teams num_teams(1) map(from : out)
+#pragma omp parallel num_threads(32)
+  {
+    size_t step = -(size_t)omp_get_num_threads();
+    for (size_t i = count - 1 - omp_get_thread_num(); i < count; i += step)
+      out[i] = 7;
+  }
+  for (int i = 0; i < N; i++)
+    EXPECT(out[i] == 7);
+}
+
+static void locksBetweenBarriers(void) {
+  int total = 0;
+#pragma omp target teams num_teams(1) map(total)
+  {
+    omp_lock_t lock;
+    omp_init_lock(&lock);
+#pragma omp parallel num_threads(4)
+    for (int round = 0, held = 0; round < 3; round++) {
+      omp_set_lock(&lock);
+      total += ++held;
+      omp_unset_lock(&lock);
+#pragma omp barrier
+    }
+  }
+  EXPECT(total == 24);
+}
+
 int main(int argc, char **argv) {
   for (int i = 0; i < N; i++)
     in[i] = i * i % 7;
@@ -138,4 +189,6 @@ int main(int argc, char **argv) {
   memset(out, 0, sizeof out);
   blocks();
   oneTeam();
+  locksBetweenBarriers();
+  ticketsAndDownwardStrides(N);
 }
