@@ -23,15 +23,15 @@ bool callsLast(const clang::Expr *expr, const clang::FunctionDecl &function) {
 }
 
 /// A lambda's conversion to a function pointer leads to a function that Clang leaves empty.
-const clang::FunctionDecl &codeOf(const clang::FunctionDecl &function) {
-  const auto *invoker = dyn_cast<clang::CXXMethodDecl>(&function);
+const clang::FunctionDecl *codeOf(const clang::FunctionDecl *function) {
+  const auto *invoker = dyn_cast<clang::CXXMethodDecl>(function);
   if (invoker == nullptr || !invoker->isLambdaStaticInvoker())
     return function;
   clang::CXXMethodDecl *call = invoker->getParent()->getLambdaCallOperator();
   if (!invoker->getParent()->isGenericLambda())
-    return *call;
+    return call;
   void *position = nullptr;
-  return *call->getDescribedFunctionTemplate()->findSpecialization(
+  return call->getDescribedFunctionTemplate()->findSpecialization(
       invoker->getTemplateSpecializationArgs()->asArray(), position);
 }
 
@@ -75,7 +75,7 @@ void BodyLowering::bindParameters(const clang::FunctionDecl &definition,
 
 ir::Function BodyLowering::function(const clang::FunctionDecl &declared, std::string name,
                                     const KnownArguments &known) {
-  const clang::FunctionDecl &definition = codeOf(declared);
+  const clang::FunctionDecl &definition = *codeOf(&declared);
   clang::SourceLocation where = definition.getLocation();
   ir::Function result{.name = std::move(name),
                       .result = unit.type(definition.getReturnType(), where),
