@@ -89,6 +89,10 @@ private:
     llvm::omp::Clause kind = clause.getClauseKind();
     source.needsSharedMemory |= kind == llvm::omp::OMPC_unified_shared_memory;
     source.needsUnifiedAddress |= kind == llvm::omp::OMPC_unified_address;
+    unit.sharesHostMemory = source.needsSharedMemory;
+    if (const auto *order = llvm::dyn_cast<clang::OMPAtomicDefaultMemOrderClause>(&clause))
+      unit.ordersAtomics =
+          order->getAtomicDefaultMemOrderKind() != clang::OMPC_ATOMIC_DEFAULT_MEM_ORDER_relaxed;
     if (kind == llvm::omp::OMPC_reverse_offload || kind == llvm::omp::OMPC_self_maps)
       diagnostics.error(
           {unit.location(clause.getBeginLoc()),

@@ -19,8 +19,8 @@ void adjustSelectors(clang::Preprocessor &preprocessor, std::vector<Token> &word
 /// Clang takes a condition that is not constant as false. Given a whole directive with the marks
 /// around it, this reads on through its statement if there is such a condition.
 ///
-///   metadirective when(user = {condition(c)} : A) otherwise(B); S   =>   if (c) { A S } else { B S
-///   }
+///   metadirective when(user = {condition(c)} : A) otherwise(B); S
+///   =>   if (c) { A S } else { B S }
 std::vector<Token> expandRunTimeChoices(clang::CompilerInstance &compiler,
                                         std::vector<Token> directive);
 

@@ -2,6 +2,7 @@
 
 #include "codegen/MembersUsed.h"
 #include "codegen/Steering.h"
+#include "ir/Link.h"
 #include "ir/Walk.h"
 
 #include <algorithm>
@@ -36,36 +37,26 @@ bool involvesDouble(const Type &type) {
   return type == Type::floating(64);
 }
 
-void findFeatures(const Block &body, const Functions &functions, std::set<std::string> &seen,
-                  image::Program &features) {
+image::Program featuresOf(const Region &region, const Functions &functions) {
+  image::Program features;
   auto note = [&](const Type &type) {
     features.needsDouble = features.needsDouble || involvesDouble(type);
   };
-  auto follow = [&](const std::string &name) {
-    if (name.empty() || !seen.insert(name).second)
-      return;
-    note(functions.at(name).result);
-    findFeatures(functions.at(name).body, functions, seen, features);
+  auto survey = [&](const Block &body) {
+    walkExprs(body, [&](const Expr &expr) { note(expr->type); });
+    walk(body, [&](const Stmt &stmt) {
+      forEachDeclared(stmt, [&](const Var &variable) { note(variable->type); });
+      if (const auto *atomic = stmt.as<Atomic>())
+        features.needsWideAtomics |= atomic->old->type.bits() == 64;
+      features.needsFences |= stmt.is<Fence, Critical>();
+    });
   };
-  auto followCustom = [&](const std::vector<Reduction> &reductions) {
-    for (const Reduction &reduction : reductions) {
-      follow(reduction.initializer);
-      follow(reduction.combiner);
-    }
-  };
-  walkExprs(body, [&](const Expr &expr) { note(expr->type); });
-  walk(body, [&](const Stmt &stmt) {
-    forEachDeclared(stmt, [&](const Var &variable) { note(variable->type); });
-    if (const auto *atomic = stmt.as<Atomic>())
-      features.needsWideAtomics |= atomic->old->type.bits() == 64;
-    features.needsFences |= stmt.is<Fence, Critical>();
-    if (const auto *call = stmt.as<Call>())
-      follow(call->callee);
-    if (const auto *fork = stmt.as<Fork>())
-      followCustom(fork->reductions);
-    if (const auto *workshare = stmt.as<Workshare>())
-      followCustom(workshare->reductions);
-  });
+  survey(region.body);
+  for (const auto &[name, function] : reachableFrom(calleesOf(region.body), functions)) {
+    note(function.result);
+    survey(function.body);
+  }
+  return features;
 }
 
 void findCaptures(const Record &record, uint64_t start, std::vector<uint64_t> &offsets) {
@@ -124,13 +115,8 @@ void ImageBuilder::addRegion(const Region &region, std::string file) {
   for (const Var &parameter : region.parameters)
     entry.parameters.emplace_back(describe(parameter, region.body)).isInert =
         !steering.contains(parameter);
-  std::set<std::string> seen;
-  features = {};
-  findFeatures(region.body, functions, seen, features);
-  entry.isQuiet =
-      !contains<Print>(region.body) && std::ranges::none_of(seen, [&](const std::string &name) {
-        return contains<Print>(functions.at(name).body);
-      });
+  features = featuresOf(region, functions);
+  entry.isQuiet = !mayPrint(region.body, functions);
 }
 
 uint64_t ImageBuilder::programFor(const std::string &key) {

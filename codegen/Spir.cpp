@@ -1,43 +1,17 @@
 #include "codegen/Spir.h"
 
+#include "codegen/TemporaryFile.h"
 #include "ir/Diagnostics.h"
 
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
-#include <llvm/Support/Signals.h>
 
 #include <atomic>
-#include <fstream>
 #include <future>
 #include <thread>
 
 namespace aclang::codegen {
 namespace {
-
-class TemporaryFile {
-public:
-  explicit TemporaryFile(llvm::StringRef suffix, std::string_view contents = "") {
-    if (std::error_code error = llvm::sys::fs::createTemporaryFile("aclang", suffix, name))
-      throw ir::UserError({}, "cannot create a temporary file: " + error.message());
-    remover.setFile(name);
-    llvm::sys::RemoveFileOnSignal(name);
-    if (!(std::ofstream(name.c_str(), std::ios::binary) << contents << std::flush))
-      throw ir::UserError({}, concat("cannot write '", name.c_str(), "'"));
-  }
-
-  llvm::StringRef path() const { return name; }
-
-  std::string read() const {
-    auto buffer = llvm::MemoryBuffer::getFile(name);
-    return buffer ? (*buffer)->getBuffer().str() : "";
-  }
-
-private:
-  llvm::SmallString<128> name;
-  llvm::FileRemover remover;
-};
 
 void runTool(const std::vector<llvm::StringRef> &command, const TemporaryFile &input) {
   llvm::ErrorOr<std::string> program = llvm::sys::findProgramByName(command.front());

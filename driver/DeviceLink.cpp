@@ -1,13 +1,12 @@
 #include "driver/DeviceLink.h"
 
+#include "codegen/TemporaryFile.h"
 #include "driver/Compilation.h"
 #include "driver/LinkedUnits.h"
 #include "driver/Units.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
-#include <llvm/Support/FileUtilities.h>
-#include <llvm/Support/Signals.h>
 
 #include <fstream>
 #include <iostream>
@@ -137,15 +136,8 @@ private:
   }
 
   void linkWith(const std::vector<frontend::DeviceCode> &code) {
-    llvm::SmallString<128> object;
-    if (std::error_code error = llvm::sys::fs::createTemporaryFile("aclang", "o", object))
-      throw ir::UserError({}, "cannot create a temporary file: " + error.message());
-    llvm::FileRemover remover(object);
-    llvm::sys::RemoveFileOnSignal(object);
-    if (!(std::ofstream(object.c_str(), std::ios::binary)
-          << frontend::makeObject(code) << std::flush))
-      throw ir::UserError({}, concat("cannot write '", object.c_str(), "'"));
-    moreArguments.emplace_back(object);
+    codegen::TemporaryFile object("o", frontend::makeObject(code));
+    moreArguments.push_back(object.path().str());
     if (std::optional<std::string> complaint = host.repeat(moreArguments))
       throw ir::UserError({}, "the linker failed to add the device code\n" + *complaint);
   }

@@ -44,7 +44,7 @@ inline constexpr uint64_t failureWord = 8;
 
 /// A failed `assert` or the like.
 struct Failure {
-  /// Not zero. It depends on the message alone, so that it means the same in every image.
+  /// Not zero. A hash of the file's name, the line and the message, so equal in every image.
   uint64_t code = 0;
   std::string file;
   uint64_t line = 0;

@@ -55,6 +55,12 @@ Functions reachableFrom(std::vector<std::string> roots, const Functions &functio
   return reached;
 }
 
+bool mayPrint(const Block &body, const Functions &functions) {
+  return contains<Print>(body) ||
+         std::ranges::any_of(reachableFrom(calleesOf(body), functions),
+                             [](const auto &entry) { return contains<Print>(entry.second.body); });
+}
+
 void Linker::addRegion(size_t from, Region region) {
   inProgress.clear();
   region.name = names.fresh(region.name);
@@ -152,20 +158,13 @@ void Linker::translate(size_t from, std::vector<Var> &parameters, Block &body,
   for (Var &parameter : parameters)
     parameter = translate(from, parameter);
   // Another process chose the labels, so this one could choose them again.
-  std::map<std::string, std::string> labels;
-  auto rename = [&](std::string &label) {
-    label = labels.try_emplace(label, freshLabel(label)).first->second;
-  };
+  renameLabels(body);
   Location here = start;
   walk(body, [&](Stmt &stmt) {
     here = stmt.location ? stmt.location : here;
     forEachDeclared(stmt, [&](Var &variable) { variable = translate(from, variable); });
     forEachExpr(stmt, [&](Expr &expr) { expr = translate(from, expr); });
     forEachCallee(stmt, [&](std::string &name) { name = function(from, name, here); });
-    if (auto *label = stmt.as<Label>())
-      rename(label->name);
-    if (auto *jump = stmt.as<Goto>())
-      rename(jump->label);
   });
 }
 

@@ -12,6 +12,9 @@ std::vector<std::string> calleesOf(const Block &body);
 /// The functions with these names, and all that they reach.
 Functions reachableFrom(std::vector<std::string> roots, const Functions &functions);
 
+/// Whether this code prints, itself or through a call.
+bool mayPrint(const Block &body, const Functions &functions);
+
 /// The modules of a link, by number, and what their symbols mean.
 class LinkInputs {
 public:

@@ -37,6 +37,13 @@ Stmt forRange(std::string name, const Expr &begin, const Expr &end,
   return For{counter, begin, end, body(use(counter)), step};
 }
 
+Block *bodyOfLoop(Stmt &stmt) {
+  if (auto *loop = stmt.as<For>())
+    return &loop->body;
+  auto *loop = stmt.as<While>();
+  return loop != nullptr ? &loop->body : nullptr;
+}
+
 Expr tripCount(const For &loop) {
   Expr span = distance(loop.begin, loop.end);
   if (loop.counter->type == Type::uint64())

@@ -13,6 +13,9 @@ Expr let(Block &block, std::string name, const Expr &value);
 Stmt forRange(std::string name, const Expr &begin, const Expr &end,
               const std::function<Block(const Expr &)> &body, int64_t step = 1);
 
+/// That of a For or a While; null for any other statement.
+Block *bodyOfLoop(Stmt &stmt);
+
 /// How often a loop with a step of one runs, as a 64-bit integer that is never negative.
 Expr tripCount(const For &loop);
 

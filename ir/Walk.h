@@ -33,6 +33,13 @@ template <class... Nodes, class Code> bool contains(const Code &code) {
   return found;
 }
 
+/// Whether an expression that passes the test stands anywhere in a block or statement.
+template <class Code, class Test> bool containsExpr(const Code &code, const Test &test) {
+  bool found = false;
+  walkExprs(code, [&](const Expr &expr) { found = found || test(expr); });
+  return found;
+}
+
 /// Returns a replacement, or null to keep the node and look at its operands.
 using ExprRule = std::function<Expr(const Expr &)>;
 Expr rewrite(const Expr &expr, const ExprRule &rule);

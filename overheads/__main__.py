@@ -8,13 +8,13 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from benchmark.arguments import add_paths
 from benchmark.machine import describe_cpu
 from benchmark.processes import BenchmarkError, Finished, execute
 
 from . import many_regions
 
 SOURCES = Path(__file__).resolve().parent
-BUILD = SOURCES.parent / "build"
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -23,20 +23,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--only", choices=("launch", "start"), help="run one of the two parts")
     parser.add_argument("--scale", type=float, default=1, help="multiply every count by this")
-    parser.add_argument(
-        "--aclang",
-        type=Path,
-        default=BUILD / "bin/aclang",
-        metavar="PATH",
-        help="use this compiler, and skip scripts/setup",
-    )
-    parser.add_argument(
-        "--output",
-        type=Path,
-        default=BUILD / "benchmark",
-        metavar="FOLDER",
-        help="where programs are built (default: build/benchmark)",
-    )
+    add_paths(parser)
     arguments = parser.parse_args()
     if not 0 < arguments.scale <= 100:
         parser.error("--scale must be above 0 and at most 100")

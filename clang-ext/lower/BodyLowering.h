@@ -27,6 +27,8 @@ public:
   void declaration(const clang::Decl &decl);
   /// Runs `fill` with a new current block, and returns that block.
   ir::Block collect(const std::function<void()> &fill);
+  /// The statement in a block and a scope of its own.
+  ir::Block nested(const clang::Stmt *stmt);
   /// The body of a loop, which `break` and `continue` leave.
   ir::Block loopBody(const clang::Stmt *owner, const std::function<void()> &fill);
   template <class Node> void emit(Node node) { current->emplace_back(std::move(node), location); }
@@ -144,7 +146,6 @@ private:
   void compound(const clang::CompoundStmt &stmt);
   void branch(const clang::IfStmt &stmt);
   void variable(const clang::VarDecl &declared);
-  ir::Block nested(const clang::Stmt *stmt);
   std::string labelName(const clang::LabelDecl &label);
 
   // Lifetimes.cpp

@@ -4,7 +4,6 @@
 #include "clang-ext/lower/CallTargets.h"
 #include "clang-ext/lower/SupportLibrary.h"
 
-#include <clang/AST/DeclOpenMP.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/ScopeExit.h>
 
@@ -26,23 +25,7 @@ struct Recursion : ir::UserError {
 
 ModuleLowering::ModuleLowering(clang::ASTContext &context, ModuleLowering *host)
     : context(context), output(host != nullptr ? host->output : std::make_shared<Output>()),
-      mangler(context.createMangleContext()) {
-  std::function<void(const clang::DeclContext *)> readRequirements = [&](const auto *scope) {
-    for (const clang::Decl *decl : scope->decls()) {
-      if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(decl) &&
-          !context.getSourceManager().isInSystemHeader(decl->getLocation()))
-        readRequirements(llvm::cast<clang::DeclContext>(decl));
-      if (const auto *required = dyn_cast<clang::OMPRequiresDecl>(decl))
-        for (const clang::OMPClause *clause : required->clauselists()) {
-          sharesHostMemory |= llvm::isa<clang::OMPUnifiedSharedMemoryClause>(clause);
-          if (const auto *order = dyn_cast<clang::OMPAtomicDefaultMemOrderClause>(clause))
-            ordersAtomics = order->getAtomicDefaultMemOrderKind() !=
-                            clang::OMPC_ATOMIC_DEFAULT_MEM_ORDER_relaxed;
-        }
-    }
-  };
-  readRequirements(context.getTranslationUnitDecl());
-}
+      mangler(context.createMangleContext()) {}
 
 ModuleLowering::~ModuleLowering() = default;
 

@@ -357,10 +357,6 @@ private:
     return withObjects({ir::Stmt(std::move(workshare), body.location)}, sharing);
   }
 
-  ir::Block statements(const clang::Stmt *stmt) const {
-    return body.collect([&] { body.scope(stmt, [&] { body.statement(stmt); }); });
-  }
-
   ir::Block lowerSections(DataSharing &sharing) const {
     ir::Var number = ir::makeVariable("section", ir::Type::int64());
     ir::Block sections;
@@ -368,7 +364,7 @@ private:
       const auto *section = dyn_cast<clang::OMPSectionDirective>(stmt);
       ir::Expr isChosen = ir::eq(ir::use(number), ir::int64(std::ssize(sections)));
       sections.emplace_back(
-          ir::If{isChosen, statements(section != nullptr ? section->getRawStmt() : stmt)});
+          ir::If{isChosen, body.nested(section != nullptr ? section->getRawStmt() : stmt)});
     }
     ir::Expr total = ir::int64(std::ssize(sections));
     sharing.trackConditionals(sections, ir::use(number));
@@ -403,7 +399,7 @@ private:
     DataSharing sharing(body, directive);
     if (has(OMPD_sections))
       return lowerSections(sharing);
-    ir::Block code = statements(directive.getRawStmt());
+    ir::Block code = body.nested(directive.getRawStmt());
     broadcast(code);
     // A task has its own setting for the number of threads.
     if (has(OMPD_task) && ir::contains<ir::Configure>(code))

@@ -3,6 +3,7 @@
 #include "codegen/mapping/Lockstep.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"
+#include "ir/analysis/Effects.h"
 #include "ir/analysis/Jumps.h"
 #include "ir/passes/Simplify.h"
 #include "ir/passes/StructureJumps.h"
@@ -144,14 +145,6 @@ private:
       agree &= !contains<Barrier>(stmt) || !divergence.diverges(stmt);
     });
     return agree;
-  }
-
-  static std::pair<Var, Expr> definitionIn(const Stmt &stmt) {
-    if (const auto *decl = stmt.as<Decl>())
-      return {decl->variable, decl->init};
-    if (const auto *assign = stmt.as<Assign>())
-      return {assign->target->variable, assign->value};
-    return {};
   }
 
   void forEachStep(const Block &block, const std::function<void(const Stmt &)> &visit) const {

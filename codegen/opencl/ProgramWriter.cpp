@@ -5,8 +5,7 @@
 #include "ir/Build.h"
 #include "ir/Link.h"
 #include "ir/Walk.h"
-
-#include <algorithm>
+#include "ir/analysis/Effects.h"
 
 namespace aclang::codegen::opencl {
 using namespace ir;
@@ -30,23 +29,10 @@ std::string joinParameters(const std::vector<std::string> &parameters) {
 
 /// Any other function that needs its kernel has been inlined.
 void refuseKernelFeatures(const Function &function) {
-  bool needsKernel =
-      contains<Fork, Workshare, Barrier, Single, Critical, Allocate, Fail, Fence>(function.body);
-  walkExprs(function.body, [&](const Expr &expr) {
-    needsKernel |= expr->isTeamQuery() || expr->isPlanQuery() ||
-                   (expr->variable && !expr->variable->symbol.empty());
-  });
-  if (needsKernel)
+  if (usesKernelFeatures(function.body))
     throw UserError(function.location,
                     "a user-defined reduction cannot use directives, OpenMP routines, "
                     "'assert', global variables or indirect calls on a device");
-}
-
-bool prints(const Block &body, const Functions &functions) {
-  return contains<Print>(body) ||
-         std::ranges::any_of(calleesOf(body), [&](const std::string &name) {
-           return prints(functions.at(name).body, functions);
-         });
 }
 
 } // namespace
@@ -139,8 +125,9 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
     bodyParameters.emplace_back("global uint *control, long aclang_items");
     arguments.emplace_back("control, get_global_size(0)");
     // PoCL's printf crashes in a function that is not inlined.
-    std::string head = concat(prints(function.body, functions) ? "" : "__attribute__((noinline))\n",
-                              "static void ", name, "(", joinParameters(bodyParameters), ")");
+    std::string head =
+        concat(mayPrint(function.body, functions) ? "" : "__attribute__((noinline))\n",
+               "static void ", name, "(", joinParameters(bodyParameters), ")");
     code += head + ";\n";
     rest = concat(head, " {\n", body, "}\n\n");
     body = concat("  ", name, "(", joinParameters(arguments), ");\n");

@@ -64,6 +64,14 @@ std::span<const Reduction> reductionsOf(const Stmt &stmt) {
   return {};
 }
 
+std::pair<Var, Expr> definitionIn(const Stmt &stmt) {
+  if (const auto *decl = stmt.as<Decl>())
+    return {decl->variable, decl->init};
+  if (const auto *assign = stmt.as<Assign>())
+    return {assign->target->variable, assign->value};
+  return {};
+}
+
 std::vector<Expr> targetsOf(const Stmt &stmt) {
   if (const auto *assign = stmt.as<Assign>())
     return {assign->target};
@@ -132,6 +140,14 @@ std::vector<Expr> certainAccesses(const Block &block) {
     if (stmt.is<Decl, Assign, If>())
       forEachExpr(stmt, visit);
   return places;
+}
+
+bool usesKernelFeatures(const Block &block) {
+  return contains<Fork, Workshare, Barrier, Single, Critical, Allocate, Fail, Fence>(block) ||
+         containsExpr(block, [](const Expr &expr) {
+           return expr->isTeamQuery() || expr->isPlanQuery() ||
+                  (expr->variable && !expr->variable->symbol.empty());
+         });
 }
 
 bool readsMemory(const Expr &expr) {

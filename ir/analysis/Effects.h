@@ -54,6 +54,9 @@ std::span<const Reduction> reductionsOf(const Stmt &stmt);
 /// The places that the statement itself stores to.
 std::vector<Expr> targetsOf(const Stmt &stmt);
 
+/// The variable that a Decl or an Assign sets as a whole, if any, and its value.
+std::pair<Var, Expr> definitionIn(const Stmt &stmt);
+
 /// Visits each outermost place that evaluating `expr` reads, and those read to locate them.
 void forEachLoad(const Expr &expr, const std::function<void(const Expr &)> &visit);
 /// Visits only the places that are read to locate `place`.
@@ -63,6 +66,9 @@ void forEachLoad(const Stmt &stmt, const std::function<void(const Expr &)> &visi
 
 /// The places in memory that the block's own assignments and conditions access whatever their data.
 std::vector<Expr> certainAccesses(const Block &block);
+
+/// Whether the code uses what only a kernel's own body has: its team, control block or globals.
+bool usesKernelFeatures(const Block &block);
 
 /// Whether the value depends on anything but plain local scalars.
 bool readsMemory(const Expr &expr);

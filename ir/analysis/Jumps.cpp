@@ -95,6 +95,19 @@ std::string freshLabel(std::string_view stem) {
   return concat(stem.substr(0, stem.find('.')), ".", ++made);
 }
 
+void renameLabels(Block &block) {
+  std::map<std::string, std::string> names;
+  auto rename = [&](std::string &name) {
+    name = names.try_emplace(name, freshLabel(name)).first->second;
+  };
+  walk(block, [&](Stmt &stmt) {
+    if (auto *label = stmt.as<Label>())
+      rename(label->name);
+    if (auto *jump = stmt.as<Goto>())
+      rename(jump->label);
+  });
+}
+
 void appendToIteration(Block &body, Block last) {
   if (last.empty())
     return;

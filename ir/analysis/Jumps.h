@@ -26,6 +26,9 @@ bool onlyJumpsOnwards(const Block &body);
 /// A label that no other has.
 std::string freshLabel(std::string_view stem);
 
+/// Gives each label a fresh name, and makes the jumps follow.
+void renameLabels(Block &block);
+
 /// Makes `last` end every iteration of the loop with this body, also those that `continue`.
 void appendToIteration(Block &body, Block last);
 

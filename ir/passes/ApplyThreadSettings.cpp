@@ -20,9 +20,7 @@ struct Settings {
 };
 
 bool asks(const Block &block, Op query) {
-  bool found = false;
-  walkExprs(block, [&](const Expr &expr) { found |= expr->is(query); });
-  return found;
+  return containsExpr(block, [&](const Expr &expr) { return expr->is(query); });
 }
 
 bool setsThreads(const Block &block) {

@@ -201,9 +201,7 @@ public:
 
 private:
   static std::optional<std::string> needsExactCounts(Stmt &stmt) {
-    bool asks = false;
-    walkExprs(stmt, [&](const Expr &expr) { asks |= expr->isTeamQuery(); });
-    if (asks)
+    if (containsExpr(stmt, [](const Expr &expr) { return expr->isTeamQuery(); }))
       return "it asks about its teams or threads";
     Block copy = {stmt};
     walk(copy, [](Stmt &inner) {
@@ -289,9 +287,8 @@ void dropUnobservedThreads(Block &block) {
     auto *fork = stmt.as<Fork>();
     if (fork == nullptr || fork->level != Level::Threads)
       return;
-    bool asks = false;
-    walkExprs(stmt, [&](const Expr &expr) {
-      asks |= expr->is(Op::ThreadNumber) || expr->is(Op::ThreadCount);
+    bool asks = containsExpr(stmt, [](const Expr &expr) {
+      return expr->is(Op::ThreadNumber) || expr->is(Op::ThreadCount);
     });
     Fork copy = *fork;
     copy.count = copy.count ? copy.count : copy.threadLimit;

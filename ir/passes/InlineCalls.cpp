@@ -12,18 +12,13 @@ namespace aclang::ir {
 namespace {
 
 bool needsItsKernel(const Function &function) {
-  bool needs =
-      contains<Fork, Workshare, Barrier, Single, Critical, Allocate, Fail, Fence, Configure>(
-          function.body);
-  walkExprs(function.body, [&](const Expr &expr) {
-    needs |= expr->isTeamQuery() || expr->isPlanQuery() ||
-             (expr->variable && !expr->variable->symbol.empty());
-  });
+  if (usesKernelFeatures(function.body) || contains<Configure>(function.body))
+    return true;
   // Only a kernel's own variables can be moved off the stack.
   constexpr uint64_t largeVariable = 2048;
-  return needs || std::ranges::any_of(effectsOf(function.body).declared, [](const Var &variable) {
-           return variable->type.size() > largeVariable;
-         });
+  return std::ranges::any_of(effectsOf(function.body).declared, [](const Var &variable) {
+    return variable->type.size() > largeVariable;
+  });
 }
 
 /// Such a scalar may be a temporary that needs to be made private, which takes seeing its uses.
@@ -59,19 +54,6 @@ void replaceTailReturns(Block &block, const Expr &result) {
     else
       block.pop_back();
   }
-}
-
-void renameLabels(Block &block) {
-  std::map<std::string, std::string> names;
-  auto rename = [&](std::string &name) {
-    name = names.try_emplace(name, freshLabel(name)).first->second;
-  };
-  walk(block, [&](Stmt &stmt) {
-    if (auto *label = stmt.as<Label>())
-      rename(label->name);
-    if (auto *jump = stmt.as<Goto>())
-      rename(jump->label);
-  });
 }
 
 Block expansionOf(const Call &call, const Function &callee) {

@@ -48,9 +48,8 @@ bool hasAnonymousMembers(const Stmt &stmt) {
   const Fork &fork = *stmt.as<Fork>();
   auto allowsSeveral = [](const Expr &count) { return !count || constantOf(count) > 1; };
   bool isTeams = fork.level == Level::Teams;
-  bool asks = false;
-  walkExprs(stmt, [&](const Expr &expr) {
-    asks |= expr->is(isTeams ? Op::TeamNumber : Op::ThreadNumber);
+  bool asks = containsExpr(stmt, [&](const Expr &expr) {
+    return expr->is(isTeams ? Op::TeamNumber : Op::ThreadNumber);
   });
   return !asks && !takesTurns(fork.body) && allowsSeveral(fork.count) &&
          (isTeams || allowsSeveral(fork.threadLimit)) &&

@@ -12,13 +12,6 @@
 namespace aclang::ir {
 namespace {
 
-Block *bodyOfLoop(Stmt &stmt) {
-  if (auto *loop = stmt.as<For>())
-    return &loop->body;
-  auto *loop = stmt.as<While>();
-  return loop != nullptr ? &loop->body : nullptr;
-}
-
 /// Whether other threads can see an iteration's values on purpose.
 bool meetsOtherThreads(const Block &block) {
   return std::ranges::any_of(block, [](const Stmt &stmt) {

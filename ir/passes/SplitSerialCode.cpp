@@ -115,14 +115,6 @@ private:
     }
   }
 
-  static std::pair<Var, Expr> definitionIn(const Stmt &stmt) {
-    if (const auto *decl = stmt.as<Decl>())
-      return {decl->variable, decl->init};
-    if (const auto *assign = stmt.as<Assign>())
-      return {assign->target->variable, assign->value};
-    return {};
-  }
-
   void findRepeatableVariables() {
     addressTaken = effectsOf(body).addressTaken;
     std::vector<std::pair<Var, Expr>> definitions;

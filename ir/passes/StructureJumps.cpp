@@ -1,6 +1,7 @@
 #include "ir/passes/StructureJumps.h"
 
 #include "ir/Build.h"
+#include "ir/Loops.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
 #include "ir/analysis/Jumps.h"
@@ -10,13 +11,6 @@
 
 namespace aclang::ir {
 namespace {
-
-Block *bodyOfLoop(Stmt &stmt) {
-  if (auto *loop = stmt.as<For>())
-    return &loop->body;
-  auto *loop = stmt.as<While>();
-  return loop != nullptr ? &loop->body : nullptr;
-}
 
 /// Turns the jumps of this kind that no inner loop catches into `goto`, and returns the label.
 template <class Jump> Block labelFor(Block &body) {

@@ -3,13 +3,12 @@
 import argparse
 import sys
 from collections.abc import Callable, Sequence
-from pathlib import Path
 
 from . import report, toolchains
+from .arguments import add_paths
 from .measure import Bench, Failure, Timing
 from .processes import BenchmarkError
 
-BUILD = toolchains.SOURCES.parent / "build"
 PEERS = {peer.name: peer for peer in toolchains.PEERS}
 
 
@@ -40,20 +39,7 @@ def parse_arguments() -> argparse.Namespace:
         )
     parser.add_argument("--scale", type=float, default=1, help="multiply every size by this")
     parser.add_argument("--repeats", type=int, default=10, help="most runs of each (default: 10)")
-    parser.add_argument(
-        "--aclang",
-        type=Path,
-        default=BUILD / "bin/aclang",
-        metavar="PATH",
-        help="use this compiler, and skip scripts/setup",
-    )
-    parser.add_argument(
-        "--output",
-        type=Path,
-        default=BUILD / "benchmark",
-        metavar="FOLDER",
-        help="where programs are built (default: build/benchmark)",
-    )
+    add_paths(parser)
     arguments = parser.parse_args()
     if not 0 < arguments.scale <= 100 or arguments.repeats < 1:
         parser.error("--scale must be above 0 and at most 100, and --repeats at least 1")
