@@ -1,5 +1,6 @@
-// RUN: %aclangxx %offload --offload-arch=cpu --kernel-formats=source %s -o %t && %on-device %t 2>&1
-// | count 0 The data of C++: `this`, base classes, references, and what lambdas capture.
+// RUN: %aclangxx %offload --offload-arch=cpu --kernel-formats=source %s -o %t
+// RUN: %on-device %t 2>&1 | count 0
+// The data of C++: `this`, base classes, references, and what lambdas capture.
 #include "check.h"
 #include <omp.h>
 
