@@ -1,5 +1,6 @@
 // The calls that Clang's host code makes for target constructs: the interface of libomptarget.
 
+#include "oclrt/openmp/HelperThreads.h"
 #include "oclrt/openmp/StridedSection.h"
 #include "oclrt/openmp/TargetRegion.h"
 
@@ -46,6 +47,7 @@ struct Choice {
 };
 
 Choice chooseDevice(Runtime &runtime, int64_t asked, const Site &site) {
+  noteHelperThread();
   int64_t number = asked == defaultDevice ? omp_get_default_device() : asked;
   if (Device *device = runtime.device(number))
     return {device};

@@ -67,6 +67,16 @@ int main(void) {
 #pragma omp target update from(kept) depend(in : kept)
   EXPECT(kept[0] == 124);
 
+  // Nor does a child wait for the threads that ran those tasks.
+  if (fork() == 0) {
+    alarm(20);
+#pragma omp target nowait if (0) map(status)
+    status = 7;
+#pragma omp taskwait
+    exit(status);
+  }
+  EXPECT(wait(&status) > 0 && WIFEXITED(status) && WEXITSTATUS(status) == 7);
+
   // CHECK-COUNT-20: device{{[[:space:]]}}host
   for (int round = 0; round < 20; ++round) {
 #pragma omp target
