@@ -11,6 +11,16 @@
 namespace aclang::oclrt::openmp {
 namespace {
 
+uintptr_t wordAt(const std::string &bytes, size_t offset) {
+  uintptr_t word = 0;
+  std::memcpy(&word, &bytes[offset], sizeof word);
+  return word;
+}
+
+void setWord(std::string &bytes, size_t offset, uintptr_t word) {
+  std::memcpy(&bytes[offset], &word, sizeof word);
+}
+
 class TargetRegion {
 public:
   TargetRegion(Runtime &runtime, Device &device, const RegionRef &region)
@@ -74,6 +84,13 @@ private:
     MapEntry capture;
     Allocation copy;
     std::string sent;
+    /// The offsets of the words that were host addresses.
+    std::vector<size_t> pointers;
+  };
+
+  struct Translation {
+    uintptr_t host;
+    DevicePointer device;
   };
 
   const PrivateCopy *privateCopyOf(uintptr_t address) const {
@@ -112,7 +129,7 @@ private:
     if (capture.size == 0)
       return translateCapturedPointer(target);
     if (std::optional<DevicePointer> mapped = device.data().find(target))
-      return mapped->address;
+      return translations.emplace_back(target, *mapped).device.address;
     if (device.data().sharesMemory())
       return target;
     if (const PrivateCopy *copy = privateCopyOf(target))
@@ -125,27 +142,32 @@ private:
     std::string bytes(static_cast<const char *>(capture.begin), capture.size);
     // Its type is not known. If it is a pointer, a closure or a view, it holds mapped addresses.
     constexpr size_t largestView = 256;
+    std::vector<size_t> pointers;
     for (size_t at = 0; bytes.size() <= largestView && at + sizeof(void *) <= bytes.size();
          at += sizeof(void *)) {
-      uintptr_t word = 0;
-      std::memcpy(&word, &bytes[at], sizeof word);
-      word = translatePointer(word);
-      std::memcpy(&bytes[at], &word, sizeof word);
+      DeviceAddress address = translatePointer(wordAt(bytes, at));
+      if (address != wordAt(bytes, at))
+        pointers.push_back(at);
+      setWord(bytes, at, address);
     }
     Allocation copy = device.memory().allocate(bytes.size());
     runtime.profile().noteTransfer(site, fieldOf(capture.name, 0), bytes.size(), true);
     device.backend().initialize(copy.buffer, copy.address, bytes.data(), bytes.size());
     privateCopies.push_back({{reinterpret_cast<uintptr_t>(capture.begin), copy.size}, copy});
-    borrowed.push_back({capture, copy, std::move(bytes)});
+    borrowed.push_back({capture, copy, std::move(bytes), std::move(pointers)});
     return copy.address;
   }
 
-  /// Only what the region changed goes back, so constants and translated pointers are left alone.
+  /// Only what the region changed goes back, so constants are left alone.
   void returnBorrowed() {
-    for (const auto &[capture, copy, sent] : borrowed) {
+    for (auto &[capture, copy, sent, pointers] : borrowed) {
       std::string bytes(sent.size(), '\0');
       runtime.profile().noteTransfer(site, fieldOf(capture.name, 0), bytes.size(), false);
       device.backend().read(copy.buffer, copy.address, bytes.data(), bytes.size());
+      for (size_t at : pointers) {
+        setWord(bytes, at, translateBack(wordAt(bytes, at)));
+        setWord(sent, at, translateBack(wordAt(sent, at)));
+      }
       for (size_t i = 0; i < bytes.size(); ++i)
         if (bytes[i] != sent[i])
           static_cast<char *>(capture.begin)[i] = bytes[i];
@@ -166,7 +188,19 @@ private:
   }
 
   DeviceAddress translatePointer(uintptr_t pointer) {
-    return device.data().follow(pointer).value_or(DevicePointer{pointer}).address;
+    std::optional<DevicePointer> mapped = device.data().follow(pointer);
+    return mapped ? translations.emplace_back(pointer, *mapped).device.address : pointer;
+  }
+
+  /// A pointer may have moved within its data, or to other data that a lambda has captured.
+  uintptr_t translateBack(DeviceAddress address) const {
+    auto found = std::ranges::find(translations, address,
+                                   [](const Translation &each) { return each.device.address; });
+    if (found == translations.end())
+      found = std::ranges::find_if(translations, [&](const Translation &each) {
+        return each.device.allocation.holds(address, 0);
+      });
+    return found != translations.end() ? found->host + (address - found->device.address) : address;
   }
 
   /// Kernels would reach other data through the host's pointers, and not see a copy.
@@ -327,6 +361,7 @@ private:
   std::vector<DevicePointer> arguments;
   std::vector<PrivateCopy> privateCopies;
   std::vector<Borrowed> borrowed;
+  std::vector<Translation> translations;
 };
 
 } // namespace

@@ -109,4 +109,14 @@ int main() {
   double total = 0.5;
   run([&] { total += values[1] + number--; });
   EXPECT(total == 22.5 && number == 11);
+
+  // A pointer that the lambda moves comes back as the host's.
+  int others[100] = {}, *other = others;
+#pragma omp target data map(values, others)
+  run([&] {
+    int *moved = pointer + 4;
+    pointer = other + 99;
+    other = moved;
+  });
+  EXPECT(pointer == others + 99 && other == values + 4);
 }
