@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <dlfcn.h>
+#include <filesystem>
+#include <link.h>
+#include <set>
 
 namespace aclang::oclrt {
 namespace {
@@ -13,6 +16,35 @@ std::span<const image::GlobalEntry> globalsOf(const image::Registration &registr
 std::span<const image::RegionEntry> regionsOf(const Object &object) {
   return {object.registration->regions,
           object.image.finishes.empty() ? object.image.regions.size() : 0};
+}
+
+/// dladdr would wait for a dlopen, whose constructors may be waiting for the registry.
+std::string libraryNameOf(const Object &object) {
+  struct Search {
+    uintptr_t base;
+    std::string name;
+  } search{reinterpret_cast<uintptr_t>(object.binary)};
+  auto visit = [](dl_phdr_info *library, size_t, void *state) {
+    auto &[base, name] = *static_cast<Search *>(state);
+    if (library->dlpi_addr == base)
+      name = std::filesystem::path(library->dlpi_name).filename();
+    return 0;
+  };
+  dl_iterate_phdr(visit, &search);
+  return search.name;
+}
+
+/// Several objects may define one variable, as they do an inline one. It stays until the last goes.
+void dropSharedResidents(Object &leaving, const auto &others) {
+  std::set<const void *> onlyHere;
+  for (const Object::Resident &resident : leaving.residents)
+    onlyHere.insert(resident.entry->address);
+  for (auto other = others.begin(); other != others.end() && !onlyHere.empty(); ++other)
+    for (const Object::Resident &resident : other->second->residents)
+      onlyHere.erase(resident.entry->address);
+  std::erase_if(leaving.residents, [&](const Object::Resident &resident) {
+    return !onlyHere.contains(resident.entry->address);
+  });
 }
 
 } // namespace
@@ -50,6 +82,7 @@ std::shared_ptr<Object> Registry::remove(const image::Registration &registration
     return nullptr;
   for (const image::RegionEntry &region : regionsOf(*node.mapped()))
     regions.erase(region.id);
+  dropSharedResidents(*node.mapped(), objects);
   linkedRegions.clear();
   for (Linked &each : linked)
     if (std::ranges::count(each.parts, node.mapped().get()) > 0)
@@ -83,7 +116,7 @@ RegionRef Registry::find(const void *id) const {
 template <class Test> const Object *Registry::nearest(const Object &own, Test test) const {
   const Object *found = nullptr;
   for (const auto &[registration, object] : objects)
-    if (test(object->image) && (found == nullptr || object->binary == own.binary))
+    if (test(*object) && (found == nullptr || object->binary == own.binary))
       found = object.get();
   return found;
 }
@@ -94,7 +127,8 @@ RegionRef Registry::findLinked(const RegionRef &awaiting) const {
     return std::ranges::find(image.regions, awaiting.number, &image::Region::number) -
            image.regions.begin();
   };
-  const Object *finisher = nearest(own, [&](const image::Image &image) {
+  const Object *finisher = nearest(own, [&](const Object &object) {
+    const image::Image &image = object.image;
     return image.finishes == own.image.unit && positionIn(image) < image.regions.size();
   });
   if (finisher == nullptr)
@@ -119,8 +153,13 @@ Registry::Linked Registry::join(const Object &own, const Object &finisher) const
   Linked result{std::make_shared<Object>(), {&own, &finisher}};
   std::map<std::string, const Object *> byUnit = {{"", &own}};
   for (const image::Origin &origin : finisher.image.origins) {
-    const Object *object =
-        nearest(own, [&](const image::Image &image) { return image.unit == origin.unit; });
+    // Of several libraries with that unit, the host uses the one that the link chose.
+    const Object *object = nearest(own, [&](const Object &other) {
+      return other.image.unit == origin.unit &&
+             (other.binary == own.binary || libraryNameOf(other) == origin.binary);
+    });
+    if (object == nullptr)
+      object = nearest(own, [&](const Object &other) { return other.image.unit == origin.unit; });
     if (object == nullptr)
       throw Error(concat("this region uses device code of '", origin.binary,
                          "', which has changed since the link or is not loaded; link again"));
