@@ -15,7 +15,8 @@ struct Binary {
   std::vector<std::string> needed;
   std::vector<std::string> runPaths;
   std::vector<image::Unit> units;
-  /// The dynamic symbols, each with whether it is defined here. Read only if there are units.
+  /// The dynamic symbols, each with whether it is defined here. `readLink` reads them if some
+  /// region calls into another file.
   std::map<std::string, bool> symbols;
   /// Where the units are in the file.
   uint64_t unitOffset = 0;
@@ -28,7 +29,7 @@ struct Binary {
 /// cannot be read.
 std::optional<Binary> readBinary(const std::string &path);
 
-/// The output, and then the libraries with units, in the order in which symbols are looked up.
+/// The output, and then the libraries, in the order in which symbols are looked up.
 std::vector<Binary> readLink(const std::string &output, const std::vector<std::string> &arguments);
 
 } // namespace aclang::driver

@@ -63,7 +63,7 @@ private:
         } catch (const ir::MissingDefinition &error) {
           missing.insert(error.symbol);
           // The program that uses a library may yet define it.
-          if (!isLibrary || units->isDefinedInOutput(error.symbol))
+          if (!isLibrary || units->isDefinedOnHost(error.symbol))
             errors.push_back(error);
         } catch (const ir::UserError &error) {
           errors.push_back(error);
@@ -138,6 +138,11 @@ private:
   void linkWith(const std::vector<frontend::DeviceCode> &code) {
     codegen::TemporaryFile object("o", frontend::makeObject(code));
     moreArguments.push_back(object.path().str());
+    // A build system would find that object gone, and so link again every time.
+    if (llvm::any_of(host.arguments, [](llvm::StringRef argument) {
+          return argument.ltrim('-').split('=').first == "dependency-file";
+        }))
+      moreArguments.emplace_back("--dependency-file=/dev/null");
     if (std::optional<std::string> complaint = host.repeat(moreArguments))
       throw ir::UserError({}, "the linker failed to add the device code\n" + *complaint);
   }

@@ -27,8 +27,10 @@ LinkedUnits::LinkedUnits(std::vector<Binary> all) : binaries(std::move(all)) {
   }
 }
 
-bool LinkedUnits::isDefinedInOutput(const std::string &symbol) const {
-  return defines(binaries.front(), symbol);
+bool LinkedUnits::isDefinedOnHost(const std::string &symbol) const {
+  return llvm::any_of(binaries, [&](const Binary &binary) {
+    return binary.droppedArgument.empty() && defines(binary, symbol);
+  });
 }
 
 bool LinkedUnits::awaitsLink(size_t number, uint64_t regionNumber) const {
@@ -55,9 +57,13 @@ std::optional<size_t> LinkedUnits::findExport(size_t caller, const std::string &
     const Binary &owner = binary(candidate.number);
     return std::tuple(&owner != &binary(caller), !defines(owner, symbol), &owner, candidate.isWeak);
   };
-  size_t best = std::ranges::min(candidates, {}, rank).number;
-  // The host would run its own definition, and the device a library's.
-  if (&binary(best) != &binary(caller) && defines(binary(caller), symbol))
+  auto [best, isWeak] = std::ranges::min(candidates, {}, rank);
+  if (&binary(best) == &binary(caller))
+    return best;
+  // The host would run its own definition or an earlier library's, and the device this one.
+  auto definesIt = [&](const Binary &other) { return defines(other, symbol); };
+  if (definesIt(binary(caller)) ||
+      (!isWeak && definesIt(binary(best)) && &*llvm::find_if(binaries, definesIt) != &binary(best)))
     return std::nullopt;
   return best;
 }

@@ -14,8 +14,8 @@ public:
   size_t size() const { return entries.size(); }
   const image::Unit &unit(size_t number) const { return *entries[number].unit; }
   const Binary &binary(size_t number) const { return *entries[number].binary; }
-  /// Whether the output's own host code defines the symbol for others.
-  bool isDefinedInOutput(const std::string &symbol) const;
+  /// Whether the host code of the output, or of a library that it loads, exports the symbol.
+  bool isDefinedOnHost(const std::string &symbol) const;
   /// Whether it falls to this link to compile that region of the unit.
   bool awaitsLink(size_t number, uint64_t regionNumber) const;
 
