@@ -162,9 +162,15 @@ struct Parameter {
   std::vector<uint64_t> nestedCaptures;
   /// For a pointer to a struct, in order. Empty for any other parameter.
   std::vector<MemberUse> members;
+  /// For a pointer of an OpenACC region, if known: the offsets of the first byte that the region
+  /// may touch through it, and of the byte past the last. They use only constants and the slots of
+  /// integer arguments. If the second is not above the first, it touches nothing.
+  std::vector<Value> extent;
+  /// The region writes every byte of the extent, and reads none before it has written it.
+  bool fillsExtent = false;
   auto fields() {
     return std::tie(name, type, reads, writes, symbol, holderBytes, isInert, unit, nestedCaptures,
-                    members);
+                    members, extent, fillsExtent);
   }
 };
 

@@ -18,6 +18,10 @@ void Diagnostics::error(const UserError &error) {
   print(text);
 }
 
+void Diagnostics::warning(const Location &location, std::string_view message) {
+  print(concat(location.str(), ": warning: ", message, "\n"));
+}
+
 void Diagnostics::done(const Location &location, std::string_view message) {
   if (remarks.done)
     print(concat(location.str(), ": remark: ", message, " [-Rpass=offload]\n"));

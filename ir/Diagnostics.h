@@ -63,6 +63,7 @@ public:
   Diagnostics(std::ostream &out, Shown remarks) : out(out), remarks(remarks) {}
 
   void error(const UserError &error);
+  void warning(const Location &location, std::string_view message);
   /// A remark on what was done.
   void done(const Location &location, std::string_view message);
   /// A remark on what stood in the way.

@@ -35,7 +35,8 @@ struct Region {
   std::vector<Var> parameters;
   Block body;
   Location location;
-  auto fields() { return std::tie(name, parameters, body); }
+  bool isOpenACC = false;
+  auto fields() { return std::tie(name, parameters, body, isOpenACC); }
 };
 
 /// The device code of one source file.

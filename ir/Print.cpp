@@ -34,7 +34,17 @@ private:
     requires requires { Node::keyword; }
   void write(Node &node) {
     out << "(" << Node::keyword;
-    std::apply([&](auto &...field) { ((out << " ", write(field)), ...); }, node.fields());
+    size_t remaining = std::tuple_size_v<decltype(node.fields())>;
+    auto writeField = [&]<class Field>(Field &field) {
+      --remaining;
+      // A reader takes a missing last flag for false.
+      if constexpr (std::is_same_v<Field, bool>)
+        if (remaining == 0 && !field)
+          return;
+      out << " ";
+      write(field);
+    };
+    std::apply([&](auto &...field) { (writeField(field), ...); }, node.fields());
     out << ")";
   }
 

@@ -91,7 +91,11 @@ struct For {
   /// The iterations are independent, by proof or by a directive, and may run in vector lanes.
   bool wantsVectors = false;
   std::vector<Accumulator> accumulators;
-  auto fields() { return std::tie(counter, begin, end, step, wantsVectors, accumulators, body); }
+  /// It is to run in parallel if analysis proves that it can.
+  bool isAutomatic = false;
+  auto fields() {
+    return std::tie(counter, begin, end, step, wantsVectors, accumulators, body, isAutomatic);
+  }
 };
 
 /// `for (; condition; step)`. The step holds only assignments.
@@ -100,7 +104,9 @@ struct While {
   Expr condition;
   Block body;
   Block step;
-  auto fields() { return std::tie(condition, body, step); }
+  /// As for For.
+  bool isAutomatic = false;
+  auto fields() { return std::tie(condition, body, step, isAutomatic); }
 };
 
 struct Switch {
