@@ -22,8 +22,56 @@ bool mayHaveGaps(llvm::ArrayRef<Component> components) {
   return false;
 }
 
+/// Builds arithmetic on sizes.
+struct SizeBuilder {
+  clang::ASTContext &context;
+  clang::SourceLocation where;
+  clang::QualType type = context.getSizeType();
+
+  clang::Expr *number(uint64_t value) const {
+    return clang::IntegerLiteral::Create(context, llvm::APInt(context.getTypeSize(type), value),
+                                         type, where);
+  }
+  clang::Expr *converted(clang::Expr *value) const {
+    return clang::ImplicitCastExpr::Create(context, type, clang::CK_IntegralCast, value, nullptr,
+                                           clang::VK_PRValue, {});
+  }
+  clang::Expr *sizeOf(clang::QualType measured) const {
+    return new (context) clang::UnaryExprOrTypeTraitExpr(
+        clang::UETT_SizeOf, context.getTrivialTypeSourceInfo(measured, where), type, where, where);
+  }
+  clang::Expr *binary(clang::BinaryOperatorKind kind, clang::Expr *a, clang::Expr *b) const {
+    return clang::BinaryOperator::Create(context, a, b, kind, type, clang::VK_PRValue,
+                                         clang::OK_Ordinary, where, {});
+  }
+};
+
+/// Clang rounds the length that a stride leaves down, and OpenMP rounds it up.
+///
+///   a[first : : stride]   =>   a[first : (size - first + stride - 1) / stride : stride]
+void supplyLength(clang::ASTContext &context, clang::ArraySectionExpr &section) {
+  clang::QualType whole = clang::ArraySectionExpr::getBaseOriginalType(section.getBase());
+  const clang::ArrayType *array = context.getAsArrayType(whole);
+  if (section.getLength() != nullptr || section.getStride() == nullptr || array == nullptr ||
+      array->isIncompleteArrayType())
+    return;
+  SizeBuilder build{context, section.getColonLocFirst()};
+  const auto *fixed = llvm::dyn_cast<clang::ConstantArrayType>(array);
+  clang::Expr *rest = fixed != nullptr ? build.number(fixed->getZExtSize())
+                                       : build.binary(clang::BO_Div, build.sizeOf(whole),
+                                                      build.sizeOf(array->getElementType()));
+  if (section.getLowerBound() != nullptr)
+    rest = build.binary(clang::BO_Sub, rest, build.converted(section.getLowerBound()));
+  clang::Expr *stride = build.converted(section.getStride());
+  rest = build.binary(clang::BO_Sub, build.binary(clang::BO_Add, rest, stride), build.number(1));
+  // The length has no public setter. It follows the base and the lower bound.
+  *std::next(section.child_begin(), 2) = build.binary(clang::BO_Div, rest, stride);
+}
+
 struct Marker : clang::DynamicRecursiveASTVisitor {
-  Marker() { ShouldVisitTemplateInstantiations = true; }
+  explicit Marker(clang::ASTContext &context) : context(context) {
+    ShouldVisitTemplateInstantiations = true;
+  }
 
   bool VisitOMPTargetUpdateDirective(clang::OMPTargetUpdateDirective *directive) override {
     mark<clang::OMPToClause>(*directive);
@@ -31,7 +79,7 @@ struct Marker : clang::DynamicRecursiveASTVisitor {
     return true;
   }
 
-  template <class Clause> static void mark(const clang::OMPExecutableDirective &directive) {
+  template <class Clause> void mark(const clang::OMPExecutableDirective &directive) {
     for (const Clause *clause : directive.getClausesOfKind<Clause>()) {
       // In a template the mappers are not looked up yet, and the components cannot be listed.
       if (llvm::any_of(clause->mapperlists(), [](const clang::Expr *mapper) {
@@ -40,11 +88,17 @@ struct Marker : clang::DynamicRecursiveASTVisitor {
         continue;
       for (const auto &[variable, components, mapper] : clause->component_lists())
         if (mayHaveGaps(components))
-          for (const Component &each : components)
-            const_cast<Component &>(each) =
-                Component(each.getAssociatedExpression(), each.getAssociatedDeclaration(), true);
+          for (const Component &each : components) {
+            clang::Expr *part = each.getAssociatedExpression();
+            const_cast<Component &>(each) = Component(part, each.getAssociatedDeclaration(), true);
+            if (auto *section = llvm::dyn_cast<clang::ArraySectionExpr>(part);
+                section != nullptr && !section->isInstantiationDependent())
+              supplyLength(context, *section);
+          }
     }
   }
+
+  clang::ASTContext &context;
 };
 
 /// Zero unless the value is Clang's description of a section.
@@ -80,7 +134,7 @@ llvm::Value *overwrittenBy(llvm::StoreInst &store) {
 void markStridedUpdates(clang::ASTContext &context) {
   // Most files never spell the word, and need no walk.
   if (context.Idents.find("update") != context.Idents.end())
-    Marker().TraverseAST(context);
+    Marker(context).TraverseAST(context);
 }
 
 void completeStridedUpdates(llvm::Module &module) {

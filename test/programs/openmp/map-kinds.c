@@ -4,6 +4,25 @@
 
 static double fileScale = 2.5;
 
+// A length that is left out reaches the last element that the stride can.
+static void stridesReachTheEnd(int one, int three) {
+  int fixed[2][8] = {0}, varying[2][one + 7];
+#pragma omp target data map(alloc : fixed, varying)
+  {
+#pragma omp target
+    for (int i = 0; i < 16; i++)
+      fixed[i / 8][i % 8] = varying[i / 8][i % 8] = 1;
+    for (int i = 0; i < 16; i++)
+      varying[i / 8][i % 8] = 0;
+#pragma omp target update from(fixed[0 : 1][one : : three], varying[0 : 2][ : : three])
+#pragma omp target update from(fixed[1 : 1][2 : : 5]) nowait
+#pragma omp taskwait
+  }
+  for (int i = 0; i < 8; i++)
+    EXPECT(fixed[0][i] == (i % 3 == 1) && fixed[1][i] == (i % 5 == 2) &&
+           varying[1][i] == (i % 3 == 0));
+}
+
 int main(int argc, char **argv) {
   int in = 1, out = 0, both = 3, unnamed = 4, array[2] = {5, 6};
 #pragma omp target map(to : in) map(from : out) map(tofrom : both)
@@ -49,4 +68,5 @@ int main(int argc, char **argv) {
 #pragma omp target map(line[7 : ], array[ : 1])
   line[9] = array[0];
   EXPECT(line[9] == 5);
+  stridesReachTheEnd(1, 3);
 }
