@@ -57,6 +57,21 @@ bool isDevicesOwn(const clang::CapturedStmt::Capture &capture,
   });
 }
 
+/// An inner `firstprivate` also makes Clang capture a global that the device reaches through a
+/// pointer. If that is mapped, the host code does not pass it after all.
+bool isMappedButNotPassed(const clang::CapturedStmt::Capture &capture,
+                          const clang::OMPExecutableDirective &target, bool sharesHostMemory) {
+  using Attribute = clang::OMPDeclareTargetDeclAttr;
+  if (!capture.capturesVariable() && !capture.capturesVariableByCopy())
+    return false;
+  const clang::VarDecl *variable = capture.getCapturedVar()->getCanonicalDecl();
+  std::optional<Attribute::MapTypeTy> kind = Attribute::isDeclareTargetDeclaration(variable);
+  return kind && (kind == Attribute::MT_Link || sharesHostMemory) &&
+         llvm::any_of(target.getClausesOfKind<clang::OMPMapClause>(), [&](const auto *clause) {
+           return llvm::is_contained(clause->all_decls(), variable);
+         });
+}
+
 struct Capture {
   /// The same in both parses.
   std::string key;
@@ -97,10 +112,11 @@ ir::Region lowerTargetRegion(BodyLowering &body, const clang::OMPExecutableDirec
   std::vector<Capture> own = capturesOf(target);
   for (const Capture &passed : capturesOf(onHost)) {
     auto found = std::ranges::find(own, passed.key, &Capture::key);
-    region.parameters.push_back(found == own.end() || isDevicesOwn(*found->capture, target)
-                                    ? ir::makeVariable("unused", ir::Type::int64())
-                                    : bindCapture(body, *found->capture, *found->field,
-                                                  passed.capture->capturesVariable()));
+    if (!isMappedButNotPassed(*passed.capture, onHost, body.unit.sharesHostMemory))
+      region.parameters.push_back(found == own.end() || isDevicesOwn(*found->capture, target)
+                                      ? ir::makeVariable("unused", ir::Type::int64())
+                                      : bindCapture(body, *found->capture, *found->field,
+                                                    passed.capture->capturesVariable()));
     if (found != own.end())
       own.erase(found);
   }

@@ -9,8 +9,8 @@ int *cursor;
 static double lookUp(int i) { return table[i % 4] + counter; }
 #pragma omp end declare target
 
-int linked[3] = {7, 8, 9};
-#pragma omp declare target link(linked)
+int linked[3] = {7, 8, 9}, offset = 1;
+#pragma omp declare target link(linked, offset)
 
 int main(void) {
   counter = 99;
@@ -33,4 +33,12 @@ int main(void) {
 #pragma omp target map(linked, cursor[0 : 3])
   cursor[2] = linked[1]++;
   EXPECT(values[2] == 8 && linked[1] == 9 && cursor == values);
+
+  offset = 30;
+  int first = 2;
+#pragma omp target map(from : out) map(to : offset)
+#pragma omp parallel for num_threads(2) firstprivate(offset, linked)
+  for (int i = 0; i < 4; i++)
+    out[i] = offset + linked[0] + first;
+  EXPECT(out[0] == 39 && out[3] == 39);
 }
