@@ -29,8 +29,7 @@ void print(BodyLowering &body, const clang::CallExpr &call,
   std::vector<PrintArgument> arguments;
   for (unsigned i = firstArgument; i < call.getNumArgs(); ++i) {
     const clang::Expr *given = call.getArg(i);
-    std::optional<std::string> text = literalText(given);
-    arguments.push_back({text ? nullptr : body.value(given), text});
+    arguments.push_back({body.value(given), literalText(given)});
   }
   body.emit(lowerPrintf(*format, arguments, body.unit.location(call.getExprLoc())));
 }

@@ -13,19 +13,39 @@ using namespace ir;
 
 bool isAmong(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 
+/// Each precision that a variable may choose takes a `printf` of its own.
+constexpr int64_t highestPrecision = 20;
+
 struct Conversion {
   std::string flags;
-  std::optional<int64_t> width;
-  std::optional<int64_t> precision;
+  /// Null if absent. A negative width pads on the right, and a negative precision counts as absent.
+  Expr width;
+  Expr precision;
   std::string length;
   char kind = '\0';
 
-  bool padsRight() const { return isAmong('-', flags); }
+  bool has(char flag) const { return isAmong(flag, flags); }
+  bool isFixed() const {
+    return (!width || width->is(Op::Int)) && (!precision || precision->is(Op::Int));
+  }
+  Expr padsRight() const {
+    return either(boolean(has('-')), width ? lt(width, int64(0)) : boolean(false));
+  }
+  Expr columns() const { return width ? maximum(width, unary(Op::Neg, width)) : int64(0); }
+  Expr hasPrecision() const { return precision ? le(int64(0), precision) : boolean(false); }
+  Expr precisionOr(int64_t otherwise) const {
+    return precision ? select(hasPrecision(), precision, int64(otherwise)) : int64(otherwise);
+  }
+  /// For a fixed one.
   std::string prefix() const {
-    return concat("%", flags, width ? concat(*width) : "",
-                  precision ? concat(".", *precision) : "");
+    return concat("%", flags, width && !isConstant(width, 0) ? concat(width->integer) : "",
+                  isConstant(hasPrecision(), 1) ? concat(".", precision->integer) : "");
   }
 };
+
+Stmt repeat(const char *text, const Expr &count) {
+  return forRange("column", int64(0), count, [&](const Expr &) { return Block{Print{text}}; });
+}
 
 class Translator {
 public:
@@ -63,26 +83,27 @@ private:
     return taken;
   }
 
-  std::optional<int64_t> readNumber() {
+  Expr readNumber() {
     if (std::string digits = take("0123456789", 9); !digits.empty())
-      return std::stoll(digits);
+      return int64(std::stoll(digits));
     if (take("*", 1).empty())
-      return std::nullopt;
-    std::optional<int64_t> given = constantOf(nextArgument().value);
-    if (!given)
-      refuse("needs a constant for its '*' on a device");
-    return given;
+      return nullptr;
+    const Expr &given = nextArgument().value;
+    if (!given || !given->type.isIntegral())
+      refuse("does not match its argument");
+    return toInt64(cast(Type::int32(), given));
   }
 
   Conversion readConversion() {
     Conversion conversion{take("-+ #0"), readNumber()};
-    if (conversion.width && *conversion.width < 0) {
+    if (conversion.width && conversion.width->is(Op::Int) && conversion.width->integer < 0) {
       conversion.flags += '-';
-      conversion.width = -*conversion.width;
+      conversion.width = conversion.columns();
     }
-    if (!take(".", 1).empty())
-      if (int64_t precision = readNumber().value_or(0); precision >= 0)
-        conversion.precision = precision;
+    if (!take(".", 1).empty()) {
+      Expr precision = readNumber();
+      conversion.precision = precision ? precision : int64(0);
+    }
     conversion.length = take("hlzjt");
     std::string kind = take("%diouxXcfFeEgGaAsp", 1);
     if (kind.empty() || (isAmong(kind[0], "cs") && !conversion.length.empty()))
@@ -95,29 +116,107 @@ private:
     if (conversion.kind == '%')
       return addText("%");
     const auto &[value, text] = nextArgument();
-    if (conversion.kind == 's' && text) {
-      std::string shown = text->substr(0, conversion.precision.value_or(text->size()));
-      std::string padding(std::max<int64_t>(conversion.width.value_or(0) - std::ssize(shown), 0),
-                          ' ');
-      return addText(conversion.padsRight() ? shown + padding : padding + shown);
-    }
+    if (conversion.kind == 's' && text && conversion.isFixed())
+      return addLiteral(conversion, *text);
     if (!value || !value->type.isScalar() ||
         value->type.isFloat() != isAmong(conversion.kind, "fFeEgGaA") ||
         (conversion.kind == 's' && !value->type.isPointer()))
       refuse("does not match its argument");
     if (conversion.kind == 's')
       return addString(conversion, cast(Type::pointer(Type::byte()), value));
-    if (value->type.isFloat()) {
-      // Without the "l", PoCL rounds the value to a float.
-      print.format += concat(conversion.prefix(), "l", conversion.kind);
-      return print.arguments.push_back(value);
-    }
+    if (value->type.isFloat())
+      return addReal(conversion, value);
     bool isWide =
         conversion.kind == 'p' || (!conversion.length.empty() && conversion.length[0] != 'h');
     conversion.flags += conversion.kind == 'p' ? "#" : "";
+    if (!conversion.isFixed() && conversion.kind == 'c')
+      return addPadded(conversion, int64(1), {Print{"%c", {cast(Type::int32(), value)}}});
+    if (!conversion.isFixed())
+      return addInteger(conversion, value, isWide ? 64 : 32 >> conversion.length.size());
     print.format += concat(conversion.prefix(), isWide ? "l" : conversion.length,
                            conversion.kind == 'p' ? 'x' : conversion.kind);
     print.arguments.push_back(cast(Type::integer(isWide ? 64 : 32, true), value));
+  }
+
+  /// OpenCL has no `*`, so this prints the sign, the zeros and the digits one after the other.
+  void addInteger(const Conversion &conversion, const Expr &given, unsigned bits) {
+    flush();
+    char kind = conversion.kind == 'p' ? 'x' : conversion.kind;
+    bool isSigned = isAmong(kind, "di");
+    Expr whole = let(code, "whole", toInt64(cast(Type::integer(bits, isSigned), given)));
+    Expr isNegative = both(boolean(isSigned), lt(whole, int64(0)));
+    Expr size = cast(Type::uint64(), whole);
+    size = let(code, "size", select(isNegative, sub(number(size->type, 0), size), size));
+    Expr isNotZero = cast(Type::boolean(), size);
+
+    int64_t base = isAmong(kind, "xX") ? 16 : 10;
+    Expr digits = use(makeVariable("digits", Type::int64()));
+    Expr left = use(makeVariable("left", size->type));
+    append(code, {Decl{digits->variable, int64(0)}, Decl{left->variable, size},
+                  While{cast(Type::boolean(), left),
+                        {},
+                        {Assign{left, div(left, number(left->type, kind == 'o' ? 8 : base))},
+                         Assign{digits, plus(digits, 1)}}}});
+
+    Block field;
+    Expr length = digits;
+    auto addMark = [&](const Expr &isShown, const std::string &mark) {
+      field.emplace_back(If{isShown, {Print{mark}}});
+      length = ir::add(length, select(isShown, int64(std::ssize(mark)), int64(0)));
+    };
+    addMark(isNegative, "-");
+    if (isSigned && (conversion.has('+') || conversion.has(' ')))
+      addMark(negation(isNegative), conversion.has('+') ? "+" : " ");
+    if (base == 16 && conversion.has('#'))
+      addMark(isNotZero, concat("0", kind));
+    Expr zeros = maximum(sub(conversion.precisionOr(1), digits),
+                         int64(kind == 'o' && conversion.has('#') ? 1 : 0));
+    if (conversion.has('0'))
+      zeros = select(either(conversion.hasPrecision(), conversion.padsRight()), zeros,
+                     maximum(zeros, sub(conversion.columns(), length)));
+    zeros = let(code, "zeros", zeros);
+    append(field, {repeat("0", zeros),
+                   If{isNotZero, {Print{concat("%l", isSigned ? 'u' : kind), {size}}}}});
+    addPadded(conversion, ir::add(length, zeros), std::move(field));
+  }
+
+  void addReal(Conversion conversion, const Expr &value) {
+    // Without the "l", PoCL rounds the value to a float.
+    auto format = [&] { return concat(conversion.prefix(), "l", conversion.kind); };
+    if (conversion.isFixed()) {
+      print.format += format();
+      return print.arguments.push_back(value);
+    }
+    if (conversion.width && !conversion.width->is(Op::Int))
+      refuse("needs a constant for its width on a device");
+    flush();
+    Expr chosen = let(code, "precision", maximum(conversion.precision, int64(-1)));
+    Expr shown = let(code, "shown", value);
+    for (int64_t precision = -1; precision <= highestPrecision; ++precision) {
+      conversion.precision = int64(precision);
+      code.emplace_back(If{eq(chosen, conversion.precision), {Print{format(), {shown}}}});
+    }
+    std::string message =
+        concat("on a device, printf's '", spelled, "' takes no precision above ", highestPrecision);
+    code.emplace_back(If{lt(int64(highestPrecision), chosen), {Stmt(Fail{message}, location)}});
+  }
+
+  void addLiteral(const Conversion &conversion, const std::string &text) {
+    Expr length = minimum(conversion.precisionOr(std::ssize(text)), int64(std::ssize(text)));
+    std::string shown = text.substr(0, length->integer);
+    std::string padding(std::max<int64_t>(conversion.columns()->integer - length->integer, 0), ' ');
+    addText(conversion.has('-') ? shown + padding : padding + shown);
+  }
+
+  void addPadded(const Conversion &conversion, const Expr &length, Block field) {
+    flush();
+    auto padIf = [&](const Expr &isThisSide) {
+      if (conversion.width)
+        code.emplace_back(If{isThisSide, {repeat(" ", sub(conversion.columns(), length))}});
+    };
+    padIf(negation(conversion.padsRight()));
+    append(code, std::move(field));
+    padIf(conversion.padsRight());
   }
 
   void addText(std::string_view text) {
@@ -130,7 +229,7 @@ private:
     flush();
     Expr text = let(code, "text", pointer);
     Expr length = use(makeVariable("length", Type::int64()));
-    Expr most = int64(conversion.precision.value_or(std::numeric_limits<int64_t>::max()));
+    Expr most = conversion.precisionOr(std::numeric_limits<int64_t>::max());
     code.emplace_back(Decl{length->variable, int64(0)});
     code.emplace_back(While{both(lt(length, most), cast(Type::boolean(), index(text, length))),
                             {},
@@ -138,11 +237,7 @@ private:
     Stmt letters = forRange("letter", int64(0), length, [&](const Expr &i) {
       return Block{Print{"%c", {cast(Type::int32(), index(text, i))}}};
     });
-    Stmt padding = forRange("space", length, int64(conversion.width.value_or(0)),
-                            [](const Expr &) { return Block{Print{" "}}; });
-    if (!conversion.width)
-      return code.push_back(letters);
-    append(code, conversion.padsRight() ? Block{letters, padding} : Block{padding, letters});
+    addPadded(conversion, length, {letters});
   }
 
   void flush() {

@@ -6,7 +6,7 @@ namespace aclang::frontend {
 
 struct PrintArgument {
   ir::Expr value;
-  /// Set for a string literal, which has no value.
+  /// Set for a string literal, whose text can be printed at once.
   std::optional<std::string> text;
 };
 

@@ -7,6 +7,6 @@ void work(const char *text) {
   // CHECK: printf-format.c:[[#@LINE+1]]:[[#]]: error: {{.*}}not a string literal
   printf(text, 1);
 #pragma omp target map(to : text[0 : 8])
-  // CHECK: printf-format.c:[[#@LINE+1]]:[[#]]: error: printf's '%*d' needs a constant
-  printf("%*d\n", text[0], 1);
+  // CHECK: printf-format.c:[[#@LINE+1]]:[[#]]: error: printf's '%*f' needs a constant
+  printf("%*f\n", text[0], 1.0);
 }

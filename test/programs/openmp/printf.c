@@ -1,4 +1,4 @@
-// RUN: %aclang -O2 %offload %s -o %t && %on-device %t | FileCheck %s
+// RUN: %aclang -O2 %offload %s -o %t && %on-device %t | FileCheck --strict-whitespace %s
 // printf on the device formats as the host's does.
 #include "check.h"
 
@@ -16,6 +16,12 @@ int main(int argc, char **argv) {
     // CHECK-NEXT: [ab ][ one][ 7][1.50]
     char word[] = "one";
     printf("[%-3.2s][%4s][%*d][%.*f]\n", "abc", word, 2, 7, 2, 1.5);
+    int six = argc + 5;
+    // CHECK-NEXT: [   -42][42    ][+00042][  0x2a][   052][   ][     x]
+    printf("[%*d][%*u][%+0*ld][%#*x][%#*o][%3.*d][%*c]\n", six, -42, -six, 42, six, 42L, six, 42,
+           six, 42, six - 6, 0, six, 'x');
+    // CHECK-NEXT: [     a][one   ][   3.1][2.500000]
+    printf("[%*.*s][%-*s][%6.*f][%.*f]\n", six, argc, "abc", six, word, argc, 3.14, -argc, 2.5);
     // CHECK-NEXT: {{^}}single
     puts(argc == 1 ? "single" : "several");
   }
