@@ -95,6 +95,12 @@ public:
   ir::Expr thisPointer;
   ir::Location location;
 
+  /// What is known of the current task. Each is null where it depends on the function's caller.
+  struct Task {
+    ir::Expr isFinal;
+    ir::Expr isExplicit;
+  };
+
   /// What the directives around the current statement tell those inside it.
   struct Enclosing {
     /// The level of the nearest construct that a `loop` directive would share its iterations in.
@@ -103,6 +109,7 @@ public:
     ir::Block *sharedByThreads = nullptr;
     /// What a `scan` directive stands for.
     ir::Block scan;
+    Task task;
   } enclosing;
 
 private:

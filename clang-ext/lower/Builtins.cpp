@@ -1,6 +1,7 @@
 // The library calls that need more of their arguments than values: their text, types or places.
 #include "clang-ext/lower/BodyLowering.h"
 
+#include "clang-ext/lower/Atomics.h"
 #include "clang-ext/lower/Printf.h"
 #include "ir/Build.h"
 
@@ -94,6 +95,19 @@ ir::Expr overflows(BodyLowering &body, const clang::CallExpr &call, char operati
   return ir::ne(ir::math("mul_hi", type, {a, b}), sign);
 }
 
+/// Null unless the function asks about the current task.
+ir::Expr askAboutTask(BodyLowering &body, const clang::CallExpr &call, const std::string &name) {
+  if (name != "omp_in_final" && name != "omp_in_explicit_task")
+    return nullptr;
+  const BodyLowering::Task &task = body.enclosing.task;
+  const ir::Expr &answer = name == "omp_in_final" ? task.isFinal : task.isExplicit;
+  if (!answer)
+    body.unit.fail(call.getExprLoc(),
+                   concat("on a device, '", name, "' does not know the task of a function's ",
+                          "caller; call it in the region, and pass the answer"));
+  return ir::cast(body.typeOf(&call), answer);
+}
+
 } // namespace
 
 bool BodyLowering::lowerBuiltin(const clang::CallExpr &expr, ir::Expr &result) {
@@ -152,7 +166,15 @@ bool BodyLowering::lowerBuiltin(const clang::CallExpr &expr, ir::Expr &result) {
       result = overflows(*this, expr, *operation);
       return true;
     }
-  return (result = lowerPrinting(*this, expr, name)) != nullptr;
+  if (name == "omp_get_wtime" || name == "omp_get_wtick")
+    unit.fail(expr.getExprLoc(), concat("'", name, "' cannot run on a device, because OpenCL has ",
+                                        "no clock; call it outside the region"));
+  if (lowerAtomicCall(*this, expr, name, result))
+    return true;
+  result = askAboutTask(*this, expr, name);
+  if (!result)
+    result = lowerPrinting(*this, expr, name);
+  return result != nullptr;
 }
 
 } // namespace aclang::frontend

@@ -1,4 +1,6 @@
 #include "clang-ext/lower/BodyLowering.h"
+
+#include "clang-ext/lower/Atomics.h"
 #include "ir/Build.h"
 
 #include <clang/AST/ExprConcepts.h>
@@ -413,6 +415,8 @@ ir::Expr BodyLowering::statementExpr(const clang::StmtExpr &expr) {
 ir::Expr BodyLowering::otherValue(const clang::Expr *expr) {
   if (const auto *block = dyn_cast<clang::StmtExpr>(expr))
     return statementExpr(*block);
+  if (const auto *atomic = dyn_cast<clang::AtomicExpr>(expr))
+    return lowerAtomicExpr(*this, *atomic);
   if (isa<clang::CXXNullPtrLiteralExpr, clang::GNUNullExpr>(expr))
     return ir::integer(typeOf(expr), 0);
   if (isa<clang::CXXThisExpr>(expr) && thisPointer)

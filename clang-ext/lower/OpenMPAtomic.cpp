@@ -1,5 +1,6 @@
 #include "clang-ext/lower/OpenMPAtomic.h"
 
+#include "clang-ext/lower/Atomics.h"
 #include "ir/Build.h"
 
 #include <clang/AST/StmtOpenMP.h>
@@ -15,9 +16,7 @@ ir::Expr evaluate(BodyLowering &body, const clang::Expr *expr, bool xIsLeft, con
                          operation->getRHS()->IgnoreParenImpCasts()};
   body.standIns[operands[xIsLeft ? 0 : 1]] = x;
   body.standIns[operands[xIsLeft ? 1 : 0]] = other;
-  ir::Expr result;
-  if (!body.collect([&] { result = body.value(expr); }).empty())
-    body.unsupported(expr, "this atomic operation");
+  ir::Expr result = body.value(expr);
   for (const clang::Expr *operand : operands)
     body.standIns.erase(operand);
   return result;
@@ -34,11 +33,7 @@ bool isOrdered(const BodyLowering &body, const clang::OMPAtomicDirective &direct
 
 void lowerAtomic(BodyLowering &body, const clang::OMPAtomicDirective &directive) {
   clang::QualType type = directive.getX()->getType();
-  ir::Atomic atomic{body.place(directive.getX()->IgnoreParenImpCasts())};
-  if (!atomic.target->type.isNumber())
-    body.unsupported(directive.getX(), "an atomic operation on this type");
-  atomic.old = ir::makeVariable("old", atomic.target->type);
-  ir::Expr old = ir::use(atomic.old);
+  ir::Expr x = body.place(directive.getX()->IgnoreParenImpCasts());
   auto assign = [&](const clang::Expr *target, const ir::Expr &value, clang::QualType from) {
     ir::Expr place = body.place(target->IgnoreParenImpCasts());
     body.emit(
@@ -50,40 +45,39 @@ void lowerAtomic(BodyLowering &body, const clang::OMPAtomicDirective &directive)
   if (comparison != nullptr)
     given = given->IgnoreParenImpCasts();
   ir::Expr operand = given != nullptr ? body.save("operand", body.value(given)) : nullptr;
-  ir::Expr holds;
-  if (comparison != nullptr) {
-    const clang::Expr *desired = directive.getD();
-    ir::Expr next =
-        desired != nullptr
-            ? body.save("desired", body.convert(body.value(desired), desired->getType(), type))
-            : body.convert(operand, given->getType(), type);
+  ir::Expr desired;
+  if (const clang::Expr *chosen = directive.getD(); comparison != nullptr && chosen != nullptr)
+    desired = body.save("desired", body.convert(body.value(chosen), chosen->getType(), type));
+  else if (given != nullptr && directive.getUpdateExpr() == nullptr)
+    desired = body.convert(operand, given->getType(), type);
+
+  auto holds = [&](const ir::Expr &old) {
     const auto *test = llvm::cast<clang::BinaryOperator>(comparison->IgnoreParenImpCasts());
     bool xIsLeft = test->getOpcode() == clang::BO_EQ
                        ? test->getRHS()->IgnoreParenImpCasts() == given
                        : directive.isXLHSInRHSPart();
-    holds = ir::cast(ir::Type::boolean(), evaluate(body, comparison, xIsLeft, old, operand));
-    atomic.update = ir::select(holds, next, old);
-  } else if (const clang::Expr *update = directive.getUpdateExpr()) {
-    atomic.update = body.convert(evaluate(body, update, directive.isXLHSInRHSPart(), old, operand),
-                                 update->getType(), type);
-  } else if (given != nullptr) {
-    atomic.update = body.convert(operand, given->getType(), type);
-  }
-
-  if (isOrdered(body, directive))
-    body.emit(ir::Fence{});
-  body.emit(atomic);
-  if (isOrdered(body, directive))
-    body.emit(ir::Fence{});
+    return ir::cast(ir::Type::boolean(), evaluate(body, comparison, xIsLeft, old, operand));
+  };
+  auto updated = [&](const ir::Expr &before) {
+    ir::Expr old = ir::cast(body.typeOf(directive.getX()), before);
+    if (comparison != nullptr)
+      return ir::select(holds(old), desired, old);
+    const clang::Expr *update = directive.getUpdateExpr();
+    if (update == nullptr)
+      return desired;
+    return body.convert(evaluate(body, update, directive.isXLHSInRHSPart(), old, operand),
+                        update->getType(), type);
+  };
+  ir::Expr old = ir::cast(body.typeOf(directive.getX()),
+                          accessAtomically(body, x, isOrdered(body, directive), updated));
 
   if (directive.getR() != nullptr)
-    assign(directive.getR(), holds, body.context.BoolTy);
-  if (directive.getV() != nullptr && holds && directive.isFailOnly())
-    body.emit(
-        ir::If{ir::negation(holds), body.collect([&] { assign(directive.getV(), old, type); })});
-  else if (directive.getV() != nullptr)
-    assign(directive.getV(), atomic.update && !directive.isPostfixUpdate() ? atomic.update : old,
-           type);
+    assign(directive.getR(), holds(old), body.context.BoolTy);
+  const clang::Expr *captured = directive.getV();
+  if (captured != nullptr && comparison != nullptr && directive.isFailOnly())
+    body.emit(ir::If{ir::negation(holds(old)), body.collect([&] { assign(captured, old, type); })});
+  else if (captured != nullptr)
+    assign(captured, given != nullptr && !directive.isPostfixUpdate() ? updated(old) : old, type);
 }
 
 } // namespace aclang::frontend

@@ -5,6 +5,63 @@
 
 enum { N = 4000 };
 
+static void pointersAndComplexNumbers(void) {
+  int slots[N] = {0}, *next, *byBytes, used;
+  double _Complex sum = 1, seen;
+#pragma omp target map(slots, sum) map(from : used, seen) private(next, byBytes)
+  {
+    next = byBytes = slots;
+#pragma omp parallel for
+    for (int i = 0; i < N; i++) {
+      int *mine;
+#pragma omp atomic capture
+      mine = next++;
+      *mine += 1;
+      __atomic_fetch_add(&byBytes, sizeof(int), __ATOMIC_RELAXED);
+#pragma omp atomic
+      sum += __builtin_complex(1.0, 2.0);
+    }
+#pragma omp atomic capture
+    seen = sum *= 2;
+    used = (next - slots) + (byBytes - slots);
+  }
+  EXPECT(used == 2 * N && sum == __builtin_complex(2.0 + 2 * N, 4.0 * N) && seen == sum);
+  for (int i = 0; i < N; i++)
+    EXPECT(slots[i] == 1);
+}
+
+static void builtins(void) {
+  struct {
+    int count, highest, winners;
+    long total, swapped;
+    unsigned char narrow, flag;
+    unsigned bits;
+    double real;
+  } s = {0};
+  long sum = 0;
+#pragma omp target teams distribute parallel for map(s) reduction(+ : sum)
+  for (int i = 0; i < N; i++) {
+    sum += __atomic_add_fetch(&s.count, 1, __ATOMIC_SEQ_CST);
+    sum += __sync_lock_test_and_set(&s.swapped, i);
+    __atomic_fetch_max(&s.highest, i, __ATOMIC_RELAXED);
+    __sync_fetch_and_sub(&s.narrow, 1);
+    __sync_or_and_fetch(&s.bits, 1u << i % 32);
+    if (!__atomic_test_and_set(&s.flag, __ATOMIC_ACQUIRE))
+      __sync_fetch_and_add(&s.winners, 1);
+    long total;
+    do
+      total = __atomic_load_n(&s.total, __ATOMIC_RELAXED);
+    while (!__sync_bool_compare_and_swap(&s.total, total, total + 3));
+    double old = -1, next;
+    do
+      next = old + 0.5;
+    while (!__atomic_compare_exchange(&s.real, &old, &next, 1, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+    __sync_synchronize();
+  }
+  EXPECT(s.count == N && sum + s.swapped == (long)N * N && s.highest == N - 1 && s.winners == 1);
+  EXPECT(s.narrow == (unsigned char)-N && s.bits == ~0u && s.total == 3 * N && s.real == N / 2);
+}
+
 int main(void) {
   struct {
     int count, flipped, next, written;
@@ -63,4 +120,6 @@ int main(void) {
     counts[team] = count;
   }
   EXPECT(counts[0] == 100 && counts[3] == 103);
+  pointersAndComplexNumbers();
+  builtins();
 }
