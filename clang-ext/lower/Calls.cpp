@@ -3,6 +3,7 @@
 #include "clang-ext/lower/Library.h"
 #include "clang-ext/lower/SupportLibrary.h"
 #include "ir/Build.h"
+#include "ir/Walk.h"
 
 #include <clang/Basic/SourceManager.h>
 
@@ -62,8 +63,7 @@ ir::Expr BodyLowering::invoke(const clang::FunctionDecl &callee, std::vector<ir:
     ir::Block code;
     ir::Expr result = lowerLibraryFunction(
         {library, unit.type(callee.getReturnType(), where), std::move(arguments)}, code);
-    for (ir::Stmt &stmt : code)
-      stmt.location = location;
+    ir::walk(code, [&](ir::Stmt &stmt) { stmt.location = location; });
     emit(std::move(code));
     return result;
   }

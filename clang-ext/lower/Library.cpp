@@ -187,6 +187,7 @@ void addOpenMP(Table &table) {
                               {"omp_get_teams_thread_limit", 0},
                               {"omp_get_proc_bind", 0},
                               {"omp_get_num_places", 0},
+                              {"omp_get_place_num_procs", 0},
                               {"omp_get_partition_num_places", 0},
                               {"omp_get_place_num", -1}})
     table[name] = pure([answer](Arguments) { return int64(answer); });
@@ -205,9 +206,26 @@ void addOpenMP(Table &table) {
     code.emplace_back(Configure{toInt64(call.arguments[0])});
     return nullptr;
   };
+  table["omp_get_schedule"] = [](const LibraryCall &call, Block &code) {
+    constexpr int64_t automatic = 4;
+    Expr kind = deref(call.arguments[0]);
+    Expr chunk = deref(call.arguments[1]);
+    append(code,
+           {Assign{kind, number(kind->type, automatic)}, Assign{chunk, number(chunk->type, 0)}});
+    return nullptr;
+  };
+  // More levels than the one that there is mean that one.
+  table["omp_set_max_active_levels"] = [](const LibraryCall &call, Block &code) {
+    if (Expr isNone = eq(toInt64(call.arguments[0]), int64(0)); !isConstant(isNone, 0))
+      code.emplace_back(If{isNone,
+                           {Fail{"'omp_set_max_active_levels(0)' is not supported on a "
+                                 "device; use 'omp_set_num_threads(1)'"}}});
+    return nullptr;
+  };
   // OpenMP says that these have no effect where the feature is absent.
-  table["omp_set_dynamic"] =
-      table["omp_set_nested"] = [](const LibraryCall &, Block &) { return nullptr; };
+  for (const char *name : {"omp_set_dynamic", "omp_set_nested", "omp_get_place_proc_ids",
+                           "omp_get_partition_place_nums"})
+    table[name] = [](const LibraryCall &, Block &) { return nullptr; };
 }
 
 const Table &functions() {

@@ -5,6 +5,7 @@
 #include "clang-ext/lower/OpenMPLoops.h"
 #include "clang-ext/lower/OpenMPSharing.h"
 #include "ir/Build.h"
+#include "ir/Link.h"
 #include "ir/Reductions.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Jumps.h"
@@ -52,6 +53,22 @@ const clang::OMPScanDirective *scanIn(const clang::Stmt *stmt) {
   return nullptr;
 }
 
+/// Whether the code may call `omp_set_num_threads`, as any function of another file may.
+bool maySetThreads(const ModuleLowering &unit, const ir::Block &code) {
+  std::vector<std::string> waiting = ir::calleesOf(code);
+  std::set<std::string> seen;
+  bool found = ir::contains<ir::Configure>(code);
+  while (!found && !waiting.empty()) {
+    const ir::Function &callee = unit.lowered(waiting.back());
+    waiting.pop_back();
+    if (!seen.insert(callee.name).second)
+      continue;
+    found = callee.isImported || ir::contains<ir::Configure>(callee.body);
+    llvm::append_range(waiting, ir::calleesOf(callee.body));
+  }
+  return found;
+}
+
 class DirectiveLowering {
 public:
   DirectiveLowering(BodyLowering &body, const clang::OMPExecutableDirective &directive)
@@ -67,6 +84,7 @@ public:
       return lowerStandalone();
 
     readForks();
+    readTask();
     const auto *loop = dyn_cast<clang::OMPLoopDirective>(&directive);
     ir::Block code = loop != nullptr ? lowerLoop(*loop) : lowerBlock();
     for (ir::Fork &fork : llvm::reverse(forks)) {
@@ -155,9 +173,30 @@ private:
     }
     if (const auto *filter = clause<clang::OMPFilterClause>())
       chosenThread = count("filter", filter->getThreadID());
-    // A task's conditions choose nothing here, but may have effects.
-    if (const clang::Expr *condition = has(OMPD_task) ? conditionFor(OMPD_task) : nullptr)
-      body.discard(condition);
+  }
+
+  void readTask() {
+    BodyLowering::Task &task = body.enclosing.task;
+    if (has(OMPD_target) || !forks.empty())
+      task = {ir::boolean(false), ir::boolean(false)};
+    if (!has(OMPD_task) && !has(OMPD_taskloop))
+      return;
+    // This condition chooses nothing here, but may have effects.
+    body.discard(has(OMPD_task) ? conditionFor(OMPD_task) : nullptr);
+    const auto *final = clause<clang::OMPFinalClause>();
+    ir::Expr isFinal = final != nullptr ? body.condition(final->getCondition()) : nullptr;
+    if (isFinal && task.isFinal)
+      task.isFinal = body.save("is_final", ir::either(task.isFinal, isFinal));
+    task.isExplicit = ir::boolean(true);
+  }
+
+  /// Undoes what a task sets the number of threads to, when the task ends.
+  void keepThreadSetting(ir::Block &task) const {
+    if (!maySetThreads(body.unit, task))
+      return;
+    ir::Var outer = ir::makeVariable("outer_setting", ir::Type::int64());
+    ir::appendToIteration(task, {ir::Configure{ir::use(outer)}});
+    ir::prepend(task, {ir::Decl{outer, ir::query(ir::Op::MaxThreads)}});
   }
 
   ir::Workshare readSchedule() {
@@ -266,6 +305,8 @@ private:
     nest.lowerInto(workshare, std::move(prologue));
     ir::Block &iteration = ir::sharedLoops(workshare).back()->body;
     ir::appendToIteration(iteration, std::move(epilogue));
+    if (has(OMPD_taskloop))
+      keepThreadSetting(iteration);
     sharing.trackConditionals(iteration, nest.iterationNumber());
     bool isPlain =
         !workshare.overTeams && !workshare.overThreads && forbidsLanes(sharing, iteration);
@@ -401,9 +442,8 @@ private:
       return lowerSections(sharing);
     ir::Block code = body.nested(directive.getRawStmt());
     broadcast(code);
-    // A task has its own setting for the number of threads.
-    if (has(OMPD_task) && ir::contains<ir::Configure>(code))
-      code.emplace_back(ir::Configure{body.save("outer_setting", ir::query(ir::Op::MaxThreads))});
+    if (has(OMPD_task))
+      keepThreadSetting(code);
     // The lock also keeps the vectorizer away from an `ordered simd` block.
     if (has(OMPD_critical) || clause<clang::OMPSIMDClause>() != nullptr)
       return {ir::Stmt(ir::Critical{std::move(code)}, body.location)};

@@ -23,11 +23,32 @@ bool asks(const Block &block, Op query) {
   return containsExpr(block, [&](const Expr &expr) { return expr->is(query); });
 }
 
-bool setsThreads(const Block &block) {
+template <class Code> bool setsThreads(const Code &code) {
   bool found = false;
-  walk(block,
+  walk(code,
        [&](const Stmt &stmt) { found |= stmt.is<Configure>() && stmt.as<Configure>()->threads; });
   return found;
+}
+
+/// A task puts the setting back in case a call changes it. Where none does, that must not count as
+/// a setting, which would take the choice away from the device.
+void dropIdleRestores(Block &block) {
+  // The variables that still hold the setting. The program's own get it through a cast to `int`.
+  std::map<Var, Decl *> saved;
+  for (Stmt &stmt : block) {
+    forEachBlock(stmt, [](Block &inner) { dropIdleRestores(inner); });
+    auto *decl = stmt.as<Decl>();
+    auto *configure = stmt.as<Configure>();
+    if (decl != nullptr && decl->init && decl->init->is(Op::MaxThreads)) {
+      saved[decl->variable] = decl;
+    } else if (configure != nullptr && configure->threads &&
+               saved.contains(configure->threads->variable)) {
+      saved.extract(configure->threads->variable).mapped()->init = nullptr;
+      configure->threads = nullptr;
+    } else if (!saved.empty() && setsThreads(stmt)) {
+      saved.clear();
+    }
+  }
 }
 
 Expr answer(const Expr &query, const Settings &settings) {
@@ -96,6 +117,7 @@ void applyTo(Block &block, Settings &settings) {
 } // namespace
 
 void applyThreadSettings(Block &body) {
+  dropIdleRestores(body);
   Block prologue;
   Settings settings;
   if (setsThreads(body) || asks(body, Op::MaxThreads))

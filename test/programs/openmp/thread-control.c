@@ -142,10 +142,69 @@ static void teamsHaveMemory(void) {
     EXPECT(reversed[i / threads][i % threads] == i / threads * 100 + threads - 1 - i % threads);
 }
 
+static void useThreeThreads(void) { omp_set_num_threads(3); }
+
+static void tasksKnowTheirOwnState(int isLast) {
+  int got[9];
+#pragma omp target map(from : got)
+  {
+    omp_set_num_threads(5);
+#pragma omp task final(isLast) shared(got)
+    {
+      useThreeThreads();
+      got[0] = omp_get_max_threads();
+#pragma omp task shared(got)
+      got[1] = omp_in_final() + 10 * omp_in_explicit_task();
+    }
+#pragma omp taskwait
+    got[2] = teamSize();
+#pragma omp taskloop final(!isLast) shared(got)
+    for (int i = 3; i < 5; ++i) {
+      got[i] = omp_get_max_threads() + omp_in_final();
+      useThreeThreads();
+    }
+    got[5] = omp_get_max_threads();
+    got[6] = omp_in_final() + omp_in_explicit_task();
+    omp_sched_t kind;
+    omp_get_schedule(&kind, &got[7]);
+    omp_set_max_active_levels(4);
+    got[8] = kind == omp_sched_auto && omp_get_max_active_levels() == 1;
+  }
+  int expected[9] = {3, 11, 5, 5, 5, 5, 0, 0, 1};
+  for (int i = 0; i < 9; ++i)
+    EXPECT(got[i] == expected[i]);
+}
+
+static void locksNest(void) {
+  omp_nest_lock_t lock;
+  int depths = 0, refusals = 0;
+#pragma omp target map(alloc : lock) map(depths, refusals)
+  {
+    omp_init_nest_lock(&lock);
+    omp_set_nest_lock(&lock);
+#pragma omp parallel num_threads(4) reduction(+ : refusals)
+    if (omp_get_thread_num() > 0)
+      refusals += omp_test_nest_lock(&lock) == 0;
+    omp_unset_nest_lock(&lock);
+#pragma omp parallel for
+    for (int i = 0; i < 200; ++i) {
+      omp_set_nest_lock(&lock);
+      int depth = omp_test_nest_lock(&lock);
+      omp_unset_nest_lock(&lock);
+      depths += depth;
+      omp_unset_nest_lock(&lock);
+    }
+    omp_destroy_nest_lock(&lock);
+  }
+  EXPECT(depths == 400 && refusals == 3);
+}
+
 int main(void) {
   settingsReachLaterRegions();
   threadsShareValues();
   threadsTakeTurns();
   atomicsCompare();
   teamsHaveMemory();
+  tasksKnowTheirOwnState(1);
+  locksNest();
 }
