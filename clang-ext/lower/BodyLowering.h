@@ -6,6 +6,7 @@
 #include <clang/AST/ExprCXX.h>
 
 #include <functional>
+#include <set>
 
 namespace aclang::frontend {
 
@@ -205,6 +206,15 @@ private:
   void store(const LValue &target, const ir::Expr &value);
   void evaluateArrayLengths(clang::QualType type);
 
+  // Statics.cpp
+  void staticVariable(const clang::VarDecl &declared);
+  /// Finds the device's copy, and makes it if this is the first time.
+  ir::Expr findStatic(const clang::VarDecl &declared);
+
+  // MemberFunctionPointers.cpp
+  /// Null unless the expression makes, converts, tests or compares such a pointer.
+  ir::Expr memberFunctionPointerValue(const clang::Expr *expr);
+
   // Initializers.cpp
   void initializeList(const ir::Expr &target, const clang::Expr &list,
                       llvm::ArrayRef<const clang::Expr *> inits, const clang::Expr *filler,
@@ -235,6 +245,8 @@ private:
       std::function<ir::Expr(BodyLowering &, const clang::FunctionDecl &, const ir::Expr &object)>;
   ir::Expr callThroughPointer(const ir::Expr &pointer, const clang::CallExpr &expr,
                               const std::vector<ir::Expr> &arguments);
+  ir::Expr callThroughMember(const clang::BinaryOperator &access, const clang::CallExpr &expr,
+                             const ir::Expr &storage);
   /// Runs `invoker` on the object's own version of the method.
   ir::Expr callVirtual(const clang::CXXMethodDecl &method, const ir::Expr &object,
                        clang::SourceLocation where, const Invoker &invoker);
@@ -264,6 +276,8 @@ private:
 
   const clang::FunctionDecl *currentFunction = nullptr;
   std::vector<ir::Var> parameters;
+  /// The `static` variables whose declarations a jump may pass, so that each use must find them.
+  std::set<const clang::VarDecl *> unboundStatics;
   ir::Expr resultStorage;
   /// Where a call of the function to itself jumps, once there is one.
   std::string restartLabel;
@@ -284,6 +298,9 @@ std::string libraryName(const clang::FunctionDecl &function);
 
 /// Whether every use of the variable in the statement only reads its value.
 bool isOnlyRead(const clang::VarDecl &variable, const clang::Stmt *stmt);
+
+/// Whether a `goto` or a `switch` can land in the statement.
+bool hasLabel(const clang::Stmt *stmt);
 
 /// Lowers a directive that stands inside device code.
 void lowerDirective(BodyLowering &body, const clang::OMPExecutableDirective &directive);

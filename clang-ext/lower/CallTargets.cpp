@@ -18,6 +18,10 @@ public:
   }
 
   bool VisitDeclRefExpr(clang::DeclRefExpr *name) override {
+    if (const auto *method = llvm::dyn_cast<clang::CXXMethodDecl>(name->getDecl());
+        method != nullptr && !called.contains(name) && method->isImplicitObjectMemberFunction() &&
+        !method->isVirtual() && !method->isTemplated() && !method->isConsteval())
+      methods.insert(method->getCanonicalDecl());
     if (!called.contains(name))
       add(llvm::dyn_cast<clang::FunctionDecl>(name->getDecl()));
     return true;
@@ -39,6 +43,7 @@ public:
 
   llvm::SetVector<const clang::FunctionDecl *> functions;
   llvm::SetVector<const clang::CXXRecordDecl *> classes;
+  llvm::SetVector<const clang::CXXMethodDecl *> methods;
 
 private:
   void add(const clang::FunctionDecl *function) {
@@ -57,7 +62,8 @@ CallTargets findCallTargets(clang::ASTContext &context) {
   Finder finder;
   finder.TraverseAST(context);
   return {{finder.functions.begin(), finder.functions.end()},
-          {finder.classes.begin(), finder.classes.end()}};
+          {finder.classes.begin(), finder.classes.end()},
+          {finder.methods.begin(), finder.methods.end()}};
 }
 
 } // namespace aclang::frontend

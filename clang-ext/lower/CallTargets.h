@@ -12,6 +12,8 @@ struct CallTargets {
   std::vector<const clang::FunctionDecl *> functions;
   /// Those with virtual functions.
   std::vector<const clang::CXXRecordDecl *> classes;
+  /// The member functions whose addresses are taken, except virtual ones.
+  std::vector<const clang::CXXMethodDecl *> methods;
 };
 
 CallTargets findCallTargets(clang::ASTContext &context);

@@ -127,8 +127,11 @@ ir::Expr BodyLowering::call(const clang::CallExpr &expr, const ir::Expr &storage
     return nullptr;
   }
   const clang::FunctionDecl *callee = expr.getDirectCallee();
+  if (const auto *access = dyn_cast<clang::BinaryOperator>(called);
+      access != nullptr && called->hasPlaceholderType(clang::BuiltinType::BoundMember))
+    return callThroughMember(*access, expr, storage);
   if (callee == nullptr && !called->getType()->isFunctionPointerType())
-    unsupported(&expr, "a call through a pointer to a member function");
+    unsupported(&expr, "this kind of call");
   if (callee != nullptr) {
     if (ir::Expr result; lowerBuiltin(expr, result))
       return result;

@@ -125,6 +125,34 @@ ir::Expr BodyLowering::callThroughPointer(const ir::Expr &pointer, const clang::
                              "it in this file, with '#pragma omp declare target'");
 }
 
+ir::Expr BodyLowering::callThroughMember(const clang::BinaryOperator &access,
+                                         const clang::CallExpr &expr, const ir::Expr &storage) {
+  clang::QualType type = access.getRHS()->getType()->getPointeeType();
+  clang::SourceLocation where = expr.getExprLoc();
+  ir::Expr object =
+      save("object", access.getOpcode() == clang::BO_PtrMemI ? value(access.getLHS())
+                                                             : address(access.getLHS()));
+  ir::Expr called = save("called", value(access.getRHS()));
+  std::vector<ir::Expr> arguments;
+  if (storage)
+    arguments.push_back(ir::addressOf(storage));
+  arguments.push_back(
+      ir::advance(ir::cast(ir::Type::pointer(ir::Type::byte()), object), ir::member(called, 1)));
+  for (const clang::Expr *given : expr.arguments())
+    arguments.push_back(argument(given));
+  Alternatives alternatives(*this, type->castAs<clang::FunctionType>()->getReturnType(), where);
+  for (const clang::CXXMethodDecl *target : unit.callTargets().methods)
+    if (context.hasSameFunctionTypeIgnoringExceptionSpec(target->getMostRecentDecl()->getType(),
+                                                         type))
+      alternatives.add(ir::eq(ir::member(called, 0), unit.hostAddress(*target)), *target,
+                       [&](BodyLowering &arm) { return arm.invoke(*target, arguments, where); });
+  if (alternatives.isEmpty())
+    unit.fail(where, "this file takes the address of no member function that this pointer could "
+                     "lead to on a device; it cannot be a virtual one");
+  return alternatives.finish("this pointer leads to a member function that is virtual, or whose "
+                             "address this file does not take");
+}
+
 ir::Expr BodyLowering::callVirtual(const clang::CXXMethodDecl &method, const ir::Expr &object,
                                    clang::SourceLocation where, const Invoker &invoker) {
   ir::Expr pointer = save("object", object);

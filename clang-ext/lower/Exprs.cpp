@@ -474,6 +474,8 @@ ir::Expr BodyLowering::value(const clang::Expr *expr) {
     return folded;
   if (expr->isPRValue() && ModuleLowering::isPassedInMemory(expr->getType()))
     return temporary(expr);
+  if (ir::Expr result = memberFunctionPointerValue(expr))
+    return result;
 
   if (const auto *choice = dyn_cast<clang::AbstractConditionalOperator>(expr))
     return conditional(*choice, false);

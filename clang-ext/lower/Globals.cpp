@@ -48,7 +48,19 @@ ir::Expr ModuleLowering::constantValue(const clang::APValue &value, clang::QualT
     for (const llvm::APFloat &part : {value.getComplexFloatReal(), value.getComplexFloatImag()})
       parts.push_back(ir::real(lowered.record().fields[0].type, part.convertToDouble()));
     break;
+  case clang::APValue::LValue: {
+    if (value.isNullPointer())
+      return ir::integer(lowered, 0);
+    const auto *text = llvm::dyn_cast_or_null<clang::StringLiteral>(
+        value.getLValueBase().dyn_cast<const clang::Expr *>());
+    if (text == nullptr || !lowered.isPointer())
+      return nullptr;
+    int64_t letter = value.getLValueOffset().getQuantity() / text->getCharByteWidth();
+    return ir::cast(lowered, ir::advance(stringConstant(*text), ir::int64(letter)));
+  }
   case clang::APValue::MemberPointer:
+    if (written->isMemberFunctionPointerType())
+      return nullptr;
     if (value.getMemberPointerDecl() == nullptr || !value.getMemberPointerPath().empty())
       return value.getMemberPointerDecl() == nullptr ? ir::int64(-1) : nullptr;
     return ir::int64(

@@ -181,8 +181,8 @@ void BodyLowering::initialize(const ir::Expr &target, const clang::Expr *init) {
     return emit(zeros(target));
   init = unwrap(init);
   if (isa<clang::ImplicitValueInitExpr, clang::CXXScalarValueInitExpr>(init))
-    return init->getType()->isMemberPointerType() ? store({target}, ir::int64(-1))
-                                                  : fillWithZeros(target, init->getType());
+    return init->getType()->isMemberDataPointerType() ? store({target}, ir::int64(-1))
+                                                      : fillWithZeros(target, init->getType());
   if (const auto *full = dyn_cast<clang::ExprWithCleanups>(init)) {
     fullExpression([&] {
       initialize(target, full->getSubExpr());

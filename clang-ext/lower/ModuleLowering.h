@@ -67,6 +67,8 @@ public:
   // Globals.cpp
   /// The place of a variable with static storage that the region was not given.
   ir::Expr global(const clang::VarDecl &variable, clang::SourceLocation use);
+  /// Null unless the variable never changes, and holds only numbers and strings.
+  ir::Expr tryConstant(const clang::VarDecl &variable, clang::SourceLocation use);
   ir::Expr stringConstant(const clang::StringLiteral &literal);
   /// A constant that holds the value of the expression.
   ir::Expr constantObject(const clang::APValue &value, clang::QualType type,
@@ -92,6 +94,7 @@ private:
     ir::Module module;
     ir::Names names;
     std::map<unsigned, ir::Type> complexTypes;
+    ir::Type methodPointer;
   };
   using Instance = std::pair<const clang::FunctionDecl *, KnownArguments>;
 

@@ -4,6 +4,7 @@
 
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/RecordLayout.h>
+#include <clang/Basic/TargetInfo.h>
 
 namespace aclang::frontend {
 
@@ -50,6 +51,17 @@ ir::Type ModuleLowering::type(clang::QualType written, clang::SourceLocation use
     return ir::Type::uint64();
   if (canonical->isMemberDataPointerType())
     return ir::Type::int64();
+  // Other hosts keep a flag in the offset.
+  if (canonical->isMemberFunctionPointerType() &&
+      context.getTargetInfo().getCXXABI() == clang::TargetCXXABI::GenericItanium) {
+    if (output->methodPointer.isVoid())
+      output->methodPointer = ir::Type::record(std::make_shared<const ir::Record>(ir::Record{
+          .name = "method_pointer",
+          .size = 16,
+          .alignment = 8,
+          .fields = {{"function", ir::Type::uint64(), 0}, {"offset", ir::Type::int64(), 8}}}));
+    return output->methodPointer;
+  }
   if (canonical->isNullPtrType())
     return ir::Type::pointer({});
   if (canonical->isPointerType() || canonical->isReferenceType()) {

@@ -46,6 +46,36 @@ struct Cube : Square {
 
 int describe(const Shape &shape) { return 10 * shape.area() + shape.sides(); }
 
+struct Scale {
+  int times(int x) const { return factor * x; }
+  int factor = 3;
+};
+
+struct Shift {
+  int plus(int x) const { return x + amount; }
+  int amount = 100;
+};
+
+struct Steps : Scale, Shift {
+  int both(int x) const { return plus(times(x)); }
+};
+
+void callMembers() {
+  using Step = int (Steps::*)(int) const;
+  Steps steps;
+  std::array<Step, 3> table = {&Scale::times, &Shift::plus, nullptr};
+  std::array<int, 4> out{};
+#pragma omp target map(steps, table, out)
+  {
+    out[3] = !table[2] && table[1] == Step(&Shift::plus) && table[0] != table[1];
+    table[2] = &Steps::both;
+    for (int i = 0; i < 3; ++i)
+      out[i] = (steps.*table[i])(2);
+  }
+  EXPECT(out[0] == 6 && out[1] == 102 && out[2] == 106 && out[3] == 1);
+  EXPECT((steps.*table[2])(1) == 103);
+}
+
 } // namespace
 
 int main(int argc, char **) {
@@ -79,4 +109,5 @@ int main(int argc, char **) {
   }
   EXPECT(out[0] == 244 && out[1] == 94 && out[2] == 'c' + 'n' && out[3] == 1504);
   EXPECT(destroyed == 5);
+  callMembers();
 }
