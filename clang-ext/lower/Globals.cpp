@@ -4,6 +4,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclCXX.h>
+#include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <llvm/Support/xxhash.h>
 
 namespace aclang::frontend {
@@ -15,6 +16,56 @@ namespace {
 ir::Var makeConstant(std::string name, const ir::Expr &value) {
   return std::make_shared<const ir::Variable>(
       ir::Variable{std::move(name), value->type, ir::Storage::Constant, value});
+}
+
+/// Finds a use of a variable that does more than read it, an element or a member.
+struct ChangeFinder : clang::ConstDynamicRecursiveASTVisitor {
+  explicit ChangeFinder(const clang::VarDecl &variable) : variable(variable) {
+    ShouldVisitTemplateInstantiations = ShouldVisitImplicitCode = true;
+  }
+
+  bool VisitImplicitCastExpr(const clang::ImplicitCastExpr *read) override {
+    if (read->getCastKind() != clang::CK_LValueToRValue)
+      return true;
+    for (const clang::Expr *part = read->getSubExpr(); part != nullptr; part = wholeOf(part))
+      readPlaces.insert(part->IgnoreParens());
+    return true;
+  }
+
+  bool VisitDeclRefExpr(const clang::DeclRefExpr *name) override {
+    return name->getDecl() != &variable || readPlaces.contains(name);
+  }
+
+  static const clang::Expr *wholeOf(const clang::Expr *part) {
+    if (const auto *member = dyn_cast<clang::MemberExpr>(part->IgnoreParens()))
+      return member->isArrow() ? nullptr : member->getBase();
+    const auto *element = dyn_cast<clang::ArraySubscriptExpr>(part->IgnoreParens());
+    const clang::Expr *array = element != nullptr ? element->getBase()->IgnoreImpCasts() : nullptr;
+    return array != nullptr && array->getType()->isArrayType() ? array : nullptr;
+  }
+
+  const clang::VarDecl &variable;
+  llvm::DenseSet<const clang::Expr *> readPlaces;
+};
+
+/// Only its own function can name a `static` variable, so that shows whether it ever changes.
+bool isUnchangingStatic(const clang::VarDecl &variable) {
+  if (!variable.isStaticLocal())
+    return false;
+  const clang::Stmt *scope = clang::Decl::castFromDeclContext(variable.getDeclContext())->getBody();
+  return scope != nullptr && ChangeFinder(variable).TraverseStmt(scope);
+}
+
+bool isOnDevice(const clang::VarDecl &variable, bool sharesHostMemory) {
+  return variable.hasGlobalStorage() && !variable.isStaticLocal() &&
+         variable.getTLSKind() == clang::VarDecl::TLS_None &&
+         (sharesHostMemory ||
+          clang::OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(&variable));
+}
+
+bool namesText(const clang::Stmt *stmt) {
+  return stmt != nullptr &&
+         (llvm::isa<clang::StringLiteral>(stmt) || llvm::any_of(stmt->children(), namesText));
 }
 
 } // namespace
@@ -98,6 +149,12 @@ ir::Expr ModuleLowering::constantValue(const clang::APValue &value, clang::QualT
       else if (!member->isZeroSize(context) && !member->isUnnamedBitField())
         return nullptr;
     }
+    // A field that holds pointers has lost their type, and an array of them its rank.
+    for (auto [part, field] : llvm::zip(parts, lowered.record().fields))
+      if (part && part->type.isPointer())
+        part = ir::cast(field.type, part);
+      else if (part && part->type.isArray() && part->type.length() != field.type.length())
+        return nullptr;
     break;
   }
   default:
@@ -110,34 +167,59 @@ ir::Expr ModuleLowering::constantObject(const clang::APValue &value, clang::Qual
                                         clang::SourceLocation use) {
   ir::Expr contents = constantValue(value, written, use);
   if (!contents)
-    fail(use, "a constant that holds more than numbers is not supported on a device");
+    fail(use, "a constant that holds more than numbers and strings is not supported on a device");
   return ir::use(makeConstant("constant", contents));
 }
 
+ir::Expr ModuleLowering::tryConstant(const clang::VarDecl &variable, clang::SourceLocation use) {
+  ir::Var &known = globals[variable.getCanonicalDecl()];
+  // A pointer by itself becomes an array of one, since only then is it a pointer in memory.
+  bool isPointer = variable.getType()->isPointerType() || variable.getType()->isNullPtrType();
+  auto place = [&] { return isPointer ? ir::index(ir::use(known), ir::int64(0)) : ir::use(known); };
+  if (known)
+    return known->storage == ir::Storage::Constant ? place() : nullptr;
+  const clang::VarDecl *definition = &variable;
+  if (variable.getAnyInitializer(definition) == nullptr)
+    return nullptr;
+  clang::QualType written = definition->getType();
+  bool isConstant =
+      !context.getBaseElementType(written).isVolatileQualified() && !written->isReferenceType() &&
+      (written.isConstantStorage(context, true, true) || isUnchangingStatic(variable));
+  // Where the device has a copy, its pointers can mix with others.
+  if (isConstant && isOnDevice(variable, sharesHostMemory) &&
+      type(written, use).containsPointer() &&
+      (sharesHostMemory || !namesText(definition->getInit())))
+    return nullptr;
+  const clang::APValue *value = isConstant ? definition->evaluateValue() : nullptr;
+  ir::Expr contents = value != nullptr ? constantValue(*value, written, use) : nullptr;
+  if (!contents)
+    return nullptr;
+  if (isPointer)
+    contents = ir::aggregate(ir::Type::array(contents->type, 1), {contents});
+  known = makeConstant(variable.getNameAsString(), contents);
+  return place();
+}
+
 ir::Expr ModuleLowering::global(const clang::VarDecl &variable, clang::SourceLocation use) {
+  if (ir::Expr constant = tryConstant(variable, use))
+    return constant;
   ir::Var &known = globals[variable.getCanonicalDecl()];
   if (known)
     return ir::use(known);
 
   const clang::VarDecl *definition = &variable;
-  const clang::Expr *init = variable.getAnyInitializer(definition);
   clang::QualType written =
-      (init != nullptr ? definition : variable.getMostRecentDecl())->getType();
+      (variable.getAnyInitializer(definition) != nullptr ? definition
+                                                         : variable.getMostRecentDecl())
+          ->getType();
   std::string name = variable.getNameAsString();
-  bool isConstant = init != nullptr && written.isConstantStorage(context, true, true) &&
-                    !written.isVolatileQualified();
-  if (const clang::APValue *value = isConstant ? definition->evaluateValue() : nullptr)
-    if (ir::Expr contents = constantValue(*value, written, use))
-      return ir::use(known = makeConstant(name, contents));
-
   if (const auto *allocate = variable.getAttr<clang::OMPAllocateDeclAttr>();
       allocate != nullptr &&
       allocate->getAllocatorType() >= clang::OMPAllocateDeclAttr::OMPCGroupMemAlloc)
     fail(use, concat("'", name,
                      "' has static storage in the memory of a team or thread, which is "
                      "not supported; declare it inside the 'teams' or 'parallel' construct"));
-  if (variable.isStaticLocal() || variable.getTLSKind() != clang::VarDecl::TLS_None ||
-      !(sharesHostMemory || clang::OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(&variable)))
+  if (!isOnDevice(variable, sharesHostMemory))
     fail(use, concat("the ", variable.isStaticLocal() ? "static" : "global", " variable '", name,
                      "' is not on the device; pass it as an argument, or declare it at file scope "
                      "with '#pragma omp declare target'"));

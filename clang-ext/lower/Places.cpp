@@ -72,6 +72,8 @@ ir::Expr BodyLowering::placeOf(const clang::ValueDecl &declaration, clang::Sourc
   if (const auto *parameter = dyn_cast<clang::TemplateParamObjectDecl>(&declaration))
     return unit.constantObject(parameter->getValue(), parameter->getType(), use);
   const auto *variable = dyn_cast<clang::VarDecl>(&declaration);
+  if (unboundStatics.contains(variable))
+    return findStatic(*variable);
   if (variable != nullptr && !variable->getType()->isReferenceType() &&
       (variable->hasGlobalStorage() || variable->isUsableInConstantExpressions(context)))
     return unit.global(*variable, use);

@@ -13,14 +13,10 @@ namespace aclang::frontend {
 using llvm::dyn_cast;
 using llvm::isa;
 
-namespace {
-
 bool hasLabel(const clang::Stmt *stmt) {
   return stmt != nullptr && (isa<clang::LabelStmt, clang::SwitchCase>(stmt) ||
                              llvm::any_of(stmt->children(), hasLabel));
 }
-
-} // namespace
 
 void BodyLowering::unsupported(const clang::Stmt *stmt, const std::string &what) {
   const auto *expr = dyn_cast<clang::Expr>(stmt);
@@ -105,6 +101,8 @@ void BodyLowering::declaration(const clang::Decl &decl) {
   if (const auto *alias = dyn_cast<clang::TypedefNameDecl>(&decl))
     return evaluateArrayLengths(alias->getUnderlyingType());
   const auto *declared = dyn_cast<clang::VarDecl>(&decl);
+  if (declared != nullptr && declared->isStaticLocal())
+    return staticVariable(*declared);
   if (declared == nullptr || !declared->hasLocalStorage())
     return;
   variable(*declared);

@@ -9,6 +9,8 @@ struct Heap {
   size_t used;
   /// By the logarithm of the block's size: the offset of a free block, which holds the next one.
   size_t freeBlocks[64];
+  /// The offset of the latest `static` variable.
+  size_t statics;
 };
 
 /// Stands just before what the program gets.
@@ -133,3 +135,40 @@ void *omp_calloc(size_t count, size_t each, size_t allocator) {
 }
 
 void omp_free(void *memory, size_t allocator) { free(memory); }
+
+/// Stands just before a `static` variable.
+struct StaticLabel {
+  /// The host's address of its function, and its place in that.
+  size_t function;
+  size_t site;
+  /// The offset of the variable that was made before it.
+  size_t next;
+} __attribute__((aligned(naturalAlignment)));
+
+void *__aclang_find_static(size_t function, size_t site) {
+  struct Heap *heap = &__oclrt_heap;
+  size_t offset = __atomic_load_n(&heap->statics, __ATOMIC_ACQUIRE);
+  while (offset != 0) {
+    struct StaticLabel *label = (struct StaticLabel *)((char *)heap + offset) - 1;
+    if (label->function == function && label->site == site)
+      break;
+    offset = label->next;
+  }
+  return offset == 0 ? 0 : (char *)heap + offset;
+}
+
+void *__aclang_allocate_static(size_t alignment, size_t size) {
+  size_t lead = alignment < sizeof(struct StaticLabel) ? sizeof(struct StaticLabel) : alignment;
+  char *block = aligned_alloc(alignment, lead + size);
+  return block == 0 ? 0 : __builtin_memset(block + lead, 0, size);
+}
+
+/// The caller holds the lock of `critical`.
+void __aclang_publish_static(void *variable, size_t function, size_t site) {
+  struct Heap *heap = &__oclrt_heap;
+  struct StaticLabel *label = (struct StaticLabel *)variable - 1;
+  label->function = function;
+  label->site = site;
+  label->next = heap->statics;
+  __atomic_store_n(&heap->statics, (char *)variable - (char *)heap, __ATOMIC_RELEASE);
+}

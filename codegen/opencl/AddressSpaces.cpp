@@ -69,7 +69,7 @@ Space AddressSpaces::ofPointer(const Instance &instance, const Expr &pointer) co
     Space home = ofPlace(instance, pointer);
     if (home == Space::Private)
       return lookUp(slots, slotOf(pointer));
-    return home == Space::Unknown ? home : Space::Global;
+    return home;
   }
   if (pointer->isPlace())
     return pointer->type.isPointer() ? lookUp(instance.spaces, pointer->variable) : Space::Unknown;
@@ -107,19 +107,19 @@ void AddressSpaces::store(Instance &instance, const Expr &place, Space space) {
                            " is stored where other threads can see it, which a device cannot do"));
 }
 
-void AddressSpaces::loadedFromGlobal(const Type &type) {
+void AddressSpaces::loadedFrom(Space home, const Type &type) {
   if (type.isArray())
-    return loadedFromGlobal(type.element());
+    return loadedFrom(home, type.element());
   if (type.isPointer())
-    return join(slots[type.str()], Space::Global, "an element of this array");
+    return join(slots[type.str()], home, "an element of this array");
   if (!type.isRecord())
     return;
   const std::vector<Field> &fields = type.record().fields;
   for (size_t i = 0; i < fields.size(); ++i) {
     if (fields[i].type.isPointer())
-      join(slots[slotOfField(type.record(), i)], Space::Global, concat("'", fields[i].name, "'"));
+      join(slots[slotOfField(type.record(), i)], home, concat("'", fields[i].name, "'"));
     else
-      loadedFromGlobal(fields[i].type);
+      loadedFrom(home, fields[i].type);
   }
 }
 
@@ -133,6 +133,11 @@ void AddressSpaces::analyze(Instance &instance, const Stmt &stmt) {
     store(instance, use(decl->variable), spaceOf(decl->init));
   } else if (const auto *assign = stmt.as<Assign>()) {
     store(instance, assign->target, spaceOf(assign->value));
+    // Whoever reads the copy takes its pointers for ones to device memory.
+    if (const Expr &from = assign->value; from->type.isRecord() && from->isPlace() &&
+                                          ofPlace(instance, from) == Space::Constant &&
+                                          ofPlace(instance, assign->target) == Space::Global)
+      loadedFrom(Space::Global, from->type);
   } else if (const auto *exit = stmt.as<Return>()) {
     join(instance.result, spaceOf(exit->value), "the result");
   } else if (const auto *call = stmt.as<Call>()) {
@@ -147,8 +152,9 @@ void AddressSpaces::analyze(Instance &instance, const Stmt &stmt) {
   }
 
   forEachLoad(stmt, [&](const Expr &place) {
-    if (place->type.isRecord() && ofPlace(instance, place) == Space::Global)
-      loadedFromGlobal(place->type);
+    Space home = place->type.isRecord() ? ofPlace(instance, place) : Space::Unknown;
+    if (home == Space::Global || home == Space::Constant)
+      loadedFrom(home, place->type);
   });
   forEachExpr(stmt, [&](const Expr &root) {
     walk(root, [&](const Expr &expr) {

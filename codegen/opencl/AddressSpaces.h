@@ -42,7 +42,7 @@ private:
   void analyze(Instance &instance);
   void analyze(Instance &instance, const ir::Stmt &stmt);
   void store(Instance &instance, const ir::Expr &place, Space space);
-  void loadedFromGlobal(const ir::Type &type);
+  void loadedFrom(Space home, const ir::Type &type);
   void join(Space &into, Space space, std::string_view what);
 
   const ir::Functions &functions;

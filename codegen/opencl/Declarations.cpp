@@ -1,9 +1,12 @@
 #include "codegen/opencl/Declarations.h"
 
+#include "ir/Walk.h"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <functional>
 #include <iomanip>
 #include <limits>
 
@@ -66,6 +69,10 @@ std::string realLiteral(double value, bool isSingle) {
   if (text.find_first_of(".e") == std::string::npos)
     text += ".0";
   return isSingle ? text + "f" : text;
+}
+
+bool holdsAddress(const Expr &value) {
+  return anyOf(value, [](const Expr &node) { return node->is(Op::AddressOf); });
 }
 
 } // namespace
@@ -180,14 +187,63 @@ std::string Declarations::initializer(const Expr &value) {
   return concat("{", text.empty() ? "0" : text, "}");
 }
 
+/// SPIR-V's translator misplaces a constant integer that is made from an address. So the addresses
+/// stay pointers, in a struct that has one field for each part of the value.
+std::string Declarations::defineWithAddresses(const std::string &name, const Expr &whole) {
+  std::string fields;
+  std::string values;
+  uint64_t end = 0;
+  auto padTo = [&](uint64_t offset) {
+    if (offset > end)
+      fields += concat("  uchar padding", end, "[", offset - end, "];\n");
+  };
+  std::function<void(const Expr &, uint64_t)> add = [&](const Expr &value, uint64_t offset) {
+    const Type &type = value->type;
+    if (value->is(Op::Cast))
+      return add(value->operands[0], offset);
+    if (value->is(Op::Aggregate) && holdsAddress(value)) {
+      for (size_t i = 0; i < value->operands.size(); ++i)
+        add(value->operands[i], offset + (type.isRecord() ? type.record().fields[i].offset
+                                                          : i * type.element().size()));
+      return;
+    }
+    if (type.size() == 0 || (value->is(Op::Aggregate) && value->operands.empty()))
+      return;
+    std::string field = concat("at", offset);
+    padTo(offset);
+    end = offset + type.size();
+    if (!value->is(Op::AddressOf)) {
+      fields += concat("  ", declareStored(type, field), ";\n");
+      values += concat(".", field, " = ", initializer(value), ", ");
+      return;
+    }
+    const std::vector<Expr> &letter = value->operands[0]->operands;
+    fields += concat("  union { constant void *address; ulong bits; } ", field, ";\n");
+    values += concat(".", field, " = {&", constantName(letter[0]->variable), "[",
+                     letter[1]->integer, "]}, ");
+  };
+  add(whole, 0);
+  padTo(whole->type.size());
+  return concat("constant struct __attribute__((packed, aligned(",
+                std::min(whole->type.alignment(), widestAlignment), "))) {\n", fields, "} ", name,
+                " = {", values, "};\n\n");
+}
+
 std::string Declarations::constantName(const Var &constant) {
   bool isDefined = names.knows(constant.get());
   std::string name = names.of(constant.get(), "aclang_" + constant->name);
+  bool isPlain = !constant->type.containsPointer() || !holdsAddress(constant->value);
   if (!isDefined) {
-    std::string declaration = declareStored(constant->type, name);
-    definitions += concat("constant ", declaration, " = ", initializer(constant->value), ";\n\n");
+    // What this one needs is defined on the way, and must come first.
+    std::string definition = isPlain ? concat("constant ", declareStored(constant->type, name),
+                                              " = ", initializer(constant->value), ";\n\n")
+                                     : defineWithAddresses(name, constant->value);
+    definitions += definition;
   }
-  return name;
+  if (isPlain)
+    return name;
+  return concat("(*(", declare(Type::pointer(constant->type), "", Space::Constant), ")&", name,
+                ")");
 }
 
 } // namespace aclang::codegen::opencl

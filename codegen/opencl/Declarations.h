@@ -28,6 +28,7 @@ public:
 private:
   std::string recordName(const ir::Record &record);
   std::string initializer(const ir::Expr &value);
+  std::string defineWithAddresses(const std::string &name, const ir::Expr &whole);
 
   std::string definitions;
   ir::Names names;

@@ -119,12 +119,16 @@ ExprWriter::Text ExprWriter::writePlace(const Expr &expr) {
           Postfix};
 }
 
+bool ExprWriter::isInDeviceMemory(const Expr &place) const {
+  Space home = spaces.ofPlace(instance, place);
+  return home != Space::Private && home != Space::Constant;
+}
+
 ExprWriter::Text ExprWriter::writeLoad(const Expr &expr) {
   if (expr->is(Op::Lanes))
     return {concat("vload", expr->type.length(), "(0, ", writeAddress(expr->operands[0]).text, ")"),
             Postfix};
-  loadsPointers |= !expr->type.isArray() && expr->type.containsPointer() &&
-                   spaces.ofPlace(instance, expr) != Space::Private;
+  loadsPointers |= !expr->type.isArray() && expr->type.containsPointer() && isInDeviceMemory(expr);
   return instance.holdsPointerAsInteger(expr) ? castTo(expr, writePlace(expr)) : writePlace(expr);
 }
 
@@ -160,7 +164,7 @@ ExprWriter::Text ExprWriter::writeCast(const Expr &expr) {
   if (from.isBool() && expr->type == Type::int32() && !operand->isPlace())
     return write(operand);
   if (expr->type.isPointer() && instance.holdsPointerAsInteger(operand)) {
-    loadsPointers |= spaces.ofPlace(instance, operand) != Space::Private;
+    loadsPointers |= isInDeviceMemory(operand);
     return castTo(expr, writePlace(operand));
   }
   return castTo(expr, write(operand));

@@ -36,6 +36,7 @@ private:
   Text write(const ir::Expr &expr);
   Text writeConverted(const ir::Expr &expr);
   Text writePlace(const ir::Expr &expr);
+  bool isInDeviceMemory(const ir::Expr &place) const;
   Text writeLoad(const ir::Expr &expr);
   Text writeAddress(const ir::Expr &place);
   Text writeCast(const ir::Expr &expr);

@@ -6,9 +6,9 @@ int scale = 3;
 static int scaled(int x) { return scale * x; }
 
 static int next(void) {
-  static int calls;
-  // CHECK: host-global.c:[[#]]:[[#]]: error: the static variable 'calls' is not on the device
-  return calls++;
+  // CHECK: host-global.c:[[#@LINE+1]]:[[#]]: error: the static variable 'text' starts with the address
+  static const char *text = "abc";
+  return *text++;
 }
 
 void work(int *a) {
