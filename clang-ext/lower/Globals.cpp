@@ -63,11 +63,6 @@ bool isOnDevice(const clang::VarDecl &variable, bool sharesHostMemory) {
           clang::OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(&variable));
 }
 
-bool namesText(const clang::Stmt *stmt) {
-  return stmt != nullptr &&
-         (llvm::isa<clang::StringLiteral>(stmt) || llvm::any_of(stmt->children(), namesText));
-}
-
 } // namespace
 
 ir::Expr ModuleLowering::tryFold(const clang::Expr &expr) {
@@ -185,10 +180,9 @@ ir::Expr ModuleLowering::tryConstant(const clang::VarDecl &variable, clang::Sour
   bool isConstant =
       !context.getBaseElementType(written).isVolatileQualified() && !written->isReferenceType() &&
       (written.isConstantStorage(context, true, true) || isUnchangingStatic(variable));
-  // Where the device has a copy, its pointers can mix with others.
-  if (isConstant && isOnDevice(variable, sharesHostMemory) &&
-      type(written, use).containsPointer() &&
-      (sharesHostMemory || !namesText(definition->getInit())))
+  // The host's own pointers are better where they work, since they can mix with others.
+  if (isConstant && sharesHostMemory && isOnDevice(variable, sharesHostMemory) &&
+      type(written, use).containsPointer())
     return nullptr;
   const clang::APValue *value = isConstant ? definition->evaluateValue() : nullptr;
   ir::Expr contents = value != nullptr ? constantValue(*value, written, use) : nullptr;
