@@ -15,6 +15,8 @@ using DeviceAddress = uint64_t;
 struct DeviceInfo {
   std::string platform;
   std::string name;
+  std::string vendor;
+  std::string driverVersion;
   const targets::Target *target = nullptr;
   /// Best first.
   std::vector<image::Format> formats;
@@ -28,6 +30,7 @@ struct DeviceInfo {
   int64_t computeUnits = 1;
   int64_t largestGroup = 1;
   int64_t vectorBytes = 16;
+  uint64_t memoryBytes = 0;
 
   std::string fullName() const { return platform + ": " + name; }
 };
@@ -84,6 +87,8 @@ public:
   virtual const DeviceInfo &info() const = 0;
   /// Must be called once, before anything below.
   virtual void open() = 0;
+  /// The same device, memory and programs, open, with another queue and control block.
+  virtual std::unique_ptr<Backend> withOwnQueue() = 0;
 
   /// Returns an empty buffer if the device has no room.
   virtual Buffer allocate(uint64_t size) = 0;

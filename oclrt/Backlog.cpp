@@ -40,6 +40,13 @@ void Run::complete(Backend &backend) {
   queued.clear();
 }
 
+void Run::retire(Backend &backend, DeviceMemory &memory, Profile &profile) {
+  complete(backend);
+  for (DeviceAddress temporary : temporaries)
+    memory.freeIdle(temporary);
+  profile.noteRun(region.site(), backend.info(), deviceClass, kernels, seconds);
+}
+
 void Backlog::end(Run run) {
   if (leave(run))
     return;
@@ -71,10 +78,7 @@ void Backlog::retireCompleted() {
 }
 
 void Backlog::retire(Run &run) {
-  run.complete(backend);
-  for (DeviceAddress temporary : run.temporaries)
-    memory.freeIdle(temporary);
-  profile.noteRun(run.region.site(), backend.info(), run.deviceClass, run.kernels, run.seconds);
+  run.retire(backend, memory, profile);
   if (!run.workload)
     return;
   if (briefWorkloads.size() == mostWorkloads)

@@ -25,6 +25,8 @@ struct Run {
 
   /// Waits for the queued kernels.
   void complete(Backend &backend);
+  /// Also frees its temporaries, and counts it.
+  void retire(Backend &backend, DeviceMemory &memory, Profile &profile);
 };
 
 /// The runs that the host has not waited for.

@@ -14,15 +14,30 @@ constexpr uint64_t widestAlignment = 16;
 
 void *hostPointer(uintptr_t address) { return std::bit_cast<void *>(address); }
 
-uintptr_t pointerAt(uintptr_t address) {
-  uintptr_t value = 0;
-  std::memcpy(&value, hostPointer(address), sizeof value);
-  return value;
-}
-
 void sortUnique(std::vector<Mapping *> &mappings) {
   std::ranges::sort(mappings);
   mappings.erase(std::ranges::unique(mappings).begin(), mappings.end());
+}
+
+/// As in ": it needs elements [0:100], and [0:50] are there".
+std::string compareRanges(const DataItem &item, HostRange present) {
+  auto unit = static_cast<int64_t>(item.elementBytes);
+  if (unit == 0)
+    return "";
+  auto offsetOf = [&](HostRange range) { return static_cast<int64_t>(range.begin - item.base); };
+  for (HostRange range : {item.range, present})
+    if (offsetOf(range) % unit != 0 || range.size % unit != 0)
+      unit = 1;
+  auto text = [&](HostRange range) {
+    return concat("[", offsetOf(range) / unit, ":", range.size / unit, "]");
+  };
+  return concat(": it needs ", unit == 1 ? "bytes " : "elements ", text(item.range), ", and ",
+                text(present), " are there");
+}
+
+std::string noteAbout(const Mapping &mapping) {
+  return concat("\n", mapping.site, ": note: '", mapping.name,
+                "' was mapped here; map the whole range there, or unmap it first");
 }
 
 } // namespace
@@ -30,16 +45,19 @@ void sortUnique(std::vector<Mapping *> &mappings) {
 Mapping *DataEnvironment::lookUp(const DataItem &item) {
   Mapping *mapping = table.overlapping({item.range.begin, std::max<uint64_t>(item.range.size, 1)});
   if (mapping == nullptr && item.mustBePresent && sharing != Sharing::Unified &&
-      (item.range.size > 0 || table.pointedTo(item.range.begin) == nullptr))
-    throw Error(concat("'", item.name, "' must be present, but is not on the device"));
+      (item.range.size > 0 || table.pointedTo(item.range.begin) == nullptr)) {
+    const Mapping *other = table.reachedBy(item.base);
+    throw Error(
+        concat("'", item.name, "' must be present, but is not on the device",
+               other != nullptr ? compareRanges(item, other->host) + noteAbout(*other) : ""));
+  }
   if (mapping == nullptr || mapping->host.contains(item.range) ||
       (item.implicit && item.range.contains(mapping->host)))
     return mapping;
   if (mapping->isAlias() && sharing == Sharing::Unified)
     return mapping;
-  throw Error(concat("'", item.name, "' is only partly on the device\n", mapping->site, ": note: '",
-                     mapping->name,
-                     "' was mapped here; map the whole range there, or unmap it first"));
+  throw Error(concat("'", item.name, "' is only partly on the device",
+                     compareRanges(item, mapping->host), noteAbout(*mapping)));
 }
 
 /// The mapping is an alias until `allocate` gives it memory.
@@ -48,7 +66,9 @@ Mapping &DataEnvironment::insert(const DataItem &item, const Site &site) {
                        .hostBase = item.base,
                        .device = item.range.begin,
                        .name = std::string(item.name),
-                       .site = site.str()});
+                       .site = site.str(),
+                       .isPointer = item.isPointer,
+                       .endsAtShutdown = item.endsAtShutdown});
 }
 
 /// The sections are in order, and keep their distances, so that one pointer reaches them all.
@@ -113,7 +133,8 @@ std::vector<Mapping *> DataEnvironment::createAll(std::vector<DataItem> items,
   for (size_t i = 0; i < merged.size(); ++i) {
     created.push_back(&insert(merged[i], site));
     if (!isAlias[i])
-      sectionsByBase[merged[i].base].push_back(created.back());
+      sectionsByBase[merged[i].block != 0 ? merged[i].block : merged[i].base].push_back(
+          created.back());
   }
   for (const auto &[base, sections] : sectionsByBase)
     allocate(sections);
@@ -127,7 +148,7 @@ void DataEnvironment::remove(const Mapping &mapping) {
         entry != waiting.end() && mapping.host.contains({entry->second.attachment.target, 0}))
       waiting.erase(entry);
   if (mapping.ownership.use_count() == 1)
-    memory.free(*mapping.ownership);
+    lanes.release(mapping.allocation);
   table.erase(mapping);
 }
 
@@ -137,13 +158,13 @@ bool DataEnvironment::isCurrent(const AttachedPointer &pointer) {
 }
 
 void DataEnvironment::copy(Mapping &mapping, const DataItem &item, bool toDevice,
-                           const Site &site) {
+                           const Order &order) {
   uintptr_t next = std::max(item.range.begin, mapping.host.begin);
   uintptr_t end = std::min(item.range.end(), mapping.host.end());
   // Clang maps a constant table both ways, like any array. Writing it back would fault.
   if (next >= end || (!toDevice && isConstantData(next)))
     return;
-  profile.noteTransfer(site, item.name, end - next, toDevice);
+  profile.noteTransfer(order.site, item.name, end - next, toDevice);
   if (mapping.isAlias())
     return;
   auto copyUpTo = [&](uintptr_t stop) {
@@ -151,15 +172,17 @@ void DataEnvironment::copy(Mapping &mapping, const DataItem &item, bool toDevice
       return;
     const Buffer &buffer = mapping.allocation.buffer;
     if (toDevice)
-      backend.write(buffer, mapping.translate(next), hostPointer(next), stop - next);
+      lanes.write(order, buffer, mapping.translate(next), hostPointer(next), stop - next);
     else
-      backend.read(buffer, mapping.translate(next), hostPointer(next), stop - next);
+      lanes.read(order, buffer, mapping.translate(next), hostPointer(next), stop - next);
   };
-  // An attached pointer keeps a different value on each side, until its target has gone and the
-  // host sends a new one.
+  // An attached pointer keeps a different value on each side, until the host sends a new one
+  // after its target has gone or, if it is counted, after changing it.
   for (auto slot = mapping.attachments.lower_bound(next);
        slot != mapping.attachments.end() && slot->first < end;) {
-    if (toDevice && !isCurrent(slot->second)) {
+    const AttachedPointer &pointer = slot->second;
+    if (toDevice &&
+        (!isCurrent(pointer) || (!pointer.isLasting && pointer.value != pointerAt(slot->first)))) {
       slot = mapping.attachments.erase(slot);
       continue;
     }
@@ -169,11 +192,19 @@ void DataEnvironment::copy(Mapping &mapping, const DataItem &item, bool toDevice
   copyUpTo(end);
 }
 
-void DataEnvironment::attach(const Attachment &attachment, std::span<Mapping *const> created) {
+void DataEnvironment::store(const Mapping &holder, uintptr_t pointer, uint64_t value,
+                            const Order &order) {
+  lanes.submit(order, [value, buffer = holder.allocation.buffer, to = holder.translate(pointer)](
+                          Backend &queue) { queue.write(buffer, to, &value, sizeof value); });
+}
+
+void DataEnvironment::attach(const Attachment &attachment, std::span<Mapping *const> created,
+                             const Order &order) {
   Mapping *holder = table.containing({attachment.pointer, sizeof(void *)});
   Mapping *target = table.pointedTo(attachment.target);
   if (target == nullptr)
     return;
+  target->mayHaveChanged |= holder != nullptr;
   if (holder != nullptr && holder->isAlias() && !target->isAlias())
     throw Error(concat("'", target->name, "' is mapped 'close', but kernels reach it through '",
                        holder->name, "', which is not; map both 'close', or neither"));
@@ -181,30 +212,48 @@ void DataEnvironment::attach(const Attachment &attachment, std::span<Mapping *co
     return;
   uintptr_t value = pointerAt(attachment.pointer);
   if (holder == nullptr) {
-    waiting[attachment.pointer] = {attachment, value};
+    waiting[attachment.pointer] = {{attachment.pointer, attachment.target, attachment.always},
+                                   value};
     target->waitingPointers.insert(attachment.pointer);
     return;
   }
-  DeviceAddress address = target->translate(value);
   bool isNew =
       std::ranges::binary_search(created, holder) || std::ranges::binary_search(created, target);
+  auto [slot, isFirst] = holder->attachments.try_emplace(attachment.pointer);
+  AttachedPointer &old = slot->second;
+  DeviceAddress address = target->translate(value);
+  bool isSame = old.value == value && old.targetOnDevice + (value - old.target) == address;
   // Attaching a pointer that leads nowhere on the device cannot hurt.
-  if (auto old = holder->attachments.find(attachment.pointer);
-      !isNew && !attachment.always && old != holder->attachments.end() && isCurrent(old->second))
+  if (isFirst || isNew || !isCurrent(old) || (attachment.isCounted ? !isSame : attachment.always)) {
+    old = {attachment.target, target->translate(attachment.target), value, 0, false};
+    store(*holder, attachment.pointer, address, order);
+  }
+  old.count += attachment.isCounted ? 1 : 0;
+  old.isLasting |= !attachment.isCounted;
+}
+
+void DataEnvironment::detach(const Attachment &attachment, const Order &order) {
+  Mapping *holder = table.containing({attachment.pointer, sizeof(void *)});
+  if (holder == nullptr || !holder->counts.isLive())
     return;
-  holder->attachments[attachment.pointer] = {attachment.target,
-                                             target->translate(attachment.target)};
-  backend.write(holder->allocation.buffer, holder->translate(attachment.pointer), &address,
-                sizeof address);
+  auto slot = holder->attachments.find(attachment.pointer);
+  if (slot == holder->attachments.end())
+    return;
+  AttachedPointer &pointer = slot->second;
+  pointer.count = attachment.finalize || pointer.count == 0 ? 0 : pointer.count - 1;
+  if (pointer.count > 0 || (pointer.isLasting && !attachment.isExplicit))
+    return;
+  holder->attachments.erase(slot);
+  store(*holder, attachment.pointer, pointerAt(attachment.pointer), order);
 }
 
 /// Programs map a struct's arrays first and the struct later, often implicitly, and expect it to
 /// work.
-void DataEnvironment::attachWaitingPointers(const Mapping &holder) {
+void DataEnvironment::attachWaitingPointers(const Mapping &holder, const Order &order) {
   for (auto entry = waiting.lower_bound(holder.host.begin);
        entry != waiting.end() && holder.host.contains({entry->first, sizeof(void *)}); ++entry)
     if (pointerAt(entry->first) == entry->second.value)
-      attach(entry->second.attachment, {});
+      attach(entry->second.attachment, {}, order);
 }
 
 bool DataEnvironment::overlaps(HostRange range) {
@@ -224,7 +273,7 @@ std::vector<uintptr_t> DataEnvironment::waitingPointersIn(HostRange range) {
 
 std::vector<std::optional<DevicePointer>>
 DataEnvironment::enter(std::span<const DataItem> items, std::span<const Attachment> attachments,
-                       const Site &site) {
+                       const Order &order) {
   std::scoped_lock lock(mutex);
   std::vector<Mapping *> mappings(items.size());
   std::vector<DataItem> missing;
@@ -232,10 +281,19 @@ DataEnvironment::enter(std::span<const DataItem> items, std::span<const Attachme
     if (items[i].range.size == 0)
       continue;
     mappings[i] = lookUp(items[i]);
-    if (mappings[i] == nullptr)
+    if (mappings[i] == nullptr && !items[i].mayBeAbsent)
       missing.push_back(items[i]);
   }
-  std::vector<Mapping *> created = createAll(std::move(missing), attachments, site);
+  std::vector<Mapping *> created = createAll(std::move(missing), attachments, order.site);
+  for (size_t i = 0; i < items.size() && !created.empty(); ++i)
+    if (const Mapping *mapping =
+            items[i].zero && mappings[i] == nullptr ? lookUp(items[i]) : nullptr) {
+      if (mapping->isAlias())
+        std::memset(hostPointer(items[i].range.begin), 0, items[i].range.size);
+      else
+        lanes.clear(order, mapping->allocation.buffer, mapping->translate(items[i].range.begin),
+                    items[i].range.size);
+    }
 
   std::vector<Mapping *> structured;
   std::vector<Mapping *> dynamic;
@@ -246,9 +304,10 @@ DataEnvironment::enter(std::span<const DataItem> items, std::span<const Attachme
     Mapping *mapping = mappings[i] != nullptr ? mappings[i] : lookUp(item);
     if (mapping != nullptr && !item.isQuery) {
       (item.structured ? structured : dynamic).push_back(mapping);
+      mapping->mayHaveChanged |= !item.isOnlyRead;
       if (item.copyIn && (item.always || std::ranges::binary_search(created, mapping)))
-        copy(*mapping, item, true, site);
-    } else {
+        copy(*mapping, item, true, order);
+    } else if (!item.mayBeAbsent) {
       mapping = table.pointedTo(item.range.begin);
     }
     if (mapping != nullptr)
@@ -261,13 +320,14 @@ DataEnvironment::enter(std::span<const DataItem> items, std::span<const Attachme
   for (Mapping *mapping : dynamic)
     ++mapping->counts.dynamic;
   for (const Mapping *mapping : created)
-    attachWaitingPointers(*mapping);
+    attachWaitingPointers(*mapping, order);
   for (const Attachment &attachment : attachments)
-    attach(attachment, created);
+    attach(attachment, created, order);
   return bases;
 }
 
-void DataEnvironment::exit(std::span<const DataItem> items, const Site &site) {
+void DataEnvironment::exit(std::span<const DataItem> items, std::span<const Attachment> detachments,
+                           const Order &order) {
   std::scoped_lock lock(mutex);
   std::vector<Mapping *> mappings;
   std::vector<Mapping *> structured;
@@ -289,19 +349,81 @@ void DataEnvironment::exit(std::span<const DataItem> items, const Site &site) {
 
   for (size_t i = 0; i < items.size(); ++i)
     if (mappings[i] != nullptr && items[i].copyOut &&
-        (items[i].always || !mappings[i]->counts.isLive()))
-      copy(*mappings[i], items[i], false, site);
+        (items[i].always || (!mappings[i]->counts.isLive() && mappings[i]->mayHaveChanged)))
+      copy(*mappings[i], items[i], false, order);
+  for (const Attachment &attachment : detachments)
+    detach(attachment, order);
   sortUnique(mappings);
   for (Mapping *mapping : mappings)
     if (mapping != nullptr && !mapping->counts.isLive())
       remove(*mapping);
 }
 
-void DataEnvironment::update(std::span<const DataItem> items, const Site &site) {
+void DataEnvironment::update(std::span<const DataItem> items, const Order &order) {
   std::scoped_lock lock(mutex);
   for (const DataItem &item : items)
     if (Mapping *mapping = item.copyIn || item.copyOut ? lookUp(item) : nullptr)
-      copy(*mapping, item, item.copyIn, site);
+      copy(*mapping, item, item.copyIn, order);
+}
+
+bool DataEnvironment::peek(HostRange range, void *to, const Order &order) {
+  std::scoped_lock lock(mutex);
+  const Mapping *mapping = table.containing(range);
+  if (mapping == nullptr || mapping->isAlias())
+    return false;
+  lanes.read(order, mapping->allocation.buffer, mapping->translate(range.begin), to, range.size);
+  return true;
+}
+
+std::vector<HostRange> DataEnvironment::reachableFrom(std::vector<uintptr_t> addresses) {
+  std::scoped_lock lock(mutex);
+  std::set<const Mapping *> seen;
+  std::vector<HostRange> ranges;
+  while (!addresses.empty()) {
+    const Mapping *mapping = table.reachedBy(addresses.back());
+    addresses.pop_back();
+    if (mapping == nullptr || !seen.insert(mapping).second)
+      continue;
+    ranges.push_back(mapping->host);
+    for (const auto &[address, pointer] : mapping->attachments)
+      addresses.push_back(pointer.target);
+  }
+  return ranges;
+}
+
+void DataEnvironment::exchange(HostRange range) {
+  std::scoped_lock lock(mutex);
+  const Mapping *mapping = table.containing(range);
+  if (mapping == nullptr || mapping->isAlias() || isConstantData(range.begin))
+    return;
+  std::vector<char> bytes(range.size);
+  const Buffer &buffer = mapping->allocation.buffer;
+  lanes.read({}, buffer, mapping->translate(range.begin), bytes.data(), range.size);
+  auto swap = [&](uintptr_t first, uint64_t size) {
+    char *copy = &bytes[first - range.begin];
+    std::swap_ranges(copy, copy + size, std::bit_cast<char *>(first));
+  };
+  swap(range.begin, range.size);
+  for (const auto &[address, pointer] : mapping->attachments)
+    if (range.contains({address, sizeof(void *)}))
+      swap(address, sizeof(void *));
+  lanes.write({}, buffer, mapping->translate(range.begin), bytes.data(), range.size);
+}
+
+std::optional<uintptr_t> DataEnvironment::findOnHost(DeviceAddress address) {
+  std::scoped_lock lock(mutex);
+  for (const Mapping *mapping : table.all())
+    if (address - mapping->device < mapping->host.size)
+      return mapping->host.begin + (address - mapping->device);
+  return std::nullopt;
+}
+
+std::optional<Presence> DataEnvironment::presenceOf(HostRange range) {
+  std::scoped_lock lock(mutex);
+  const Mapping *mapping = range.size > 0 ? table.overlapping(range) : table.reachedBy(range.begin);
+  if (mapping == nullptr)
+    return std::nullopt;
+  return Presence{mapping->host, table.strayPartOf(*mapping) != nullptr, mapping->isPointer};
 }
 
 std::optional<DevicePointer> DataEnvironment::find(uintptr_t address) {
@@ -336,12 +458,12 @@ std::optional<std::string> DataEnvironment::siteOfStrayPart(uintptr_t base) {
   return stray != nullptr ? std::optional(stray->site) : std::nullopt;
 }
 
-void DataEnvironment::redirect(uintptr_t pointer, DeviceAddress value) {
+void DataEnvironment::redirect(uintptr_t pointer, DeviceAddress value, const Order &order) {
   std::scoped_lock lock(mutex);
   if (Mapping *holder = table.containing({pointer, sizeof value});
       holder != nullptr && !holder->isAlias()) {
-    holder->attachments[pointer] = {pointerAt(pointer), value};
-    backend.write(holder->allocation.buffer, holder->translate(pointer), &value, sizeof value);
+    holder->attachments[pointer] = {pointerAt(pointer), value, pointerAt(pointer)};
+    store(*holder, pointer, value, order);
   }
 }
 
@@ -354,9 +476,10 @@ void DataEnvironment::makeResident(HostRange range, std::string_view name,
   mapping.counts.permanent = true;
   if (mapping.isAlias())
     return;
-  std::string zeros(contents.empty() ? range.size : 0, '\0');
-  backend.write(mapping.allocation.buffer, mapping.device,
-                contents.empty() ? zeros.data() : contents.data(), range.size);
+  if (contents.empty())
+    lanes.clear({}, mapping.allocation.buffer, mapping.device, range.size);
+  else
+    lanes.write({}, mapping.allocation.buffer, mapping.device, contents.data(), range.size);
 }
 
 void DataEnvironment::attachInitialPointers(uintptr_t global, std::string_view contents) {
@@ -373,9 +496,8 @@ void DataEnvironment::attachInitialPointers(uintptr_t global, std::string_view c
     if (target == nullptr || !target->counts.permanent)
       continue;
     DeviceAddress address = target->translate(value);
-    holder->attachments[global + at] = {value, address};
-    backend.write(holder->allocation.buffer, holder->translate(global + at), &address,
-                  sizeof address);
+    holder->attachments[global + at] = {value, address, value};
+    store(*holder, global + at, address, {});
   }
 }
 
@@ -400,6 +522,26 @@ bool DataEnvironment::forget(uintptr_t address) {
     return false;
   remove(*mapping);
   return true;
+}
+
+bool DataEnvironment::dissociate(uintptr_t address) {
+  std::scoped_lock lock(mutex);
+  const Mapping *mapping = table.overlapping({address, 1});
+  if (mapping == nullptr || mapping->host.begin != address || mapping->isAlias() ||
+      mapping->ownership)
+    return false;
+  if (mapping->counts.structured > 0)
+    throw Error(concat("the data at ", hostPointer(address),
+                       " cannot be unmapped inside a construct that uses it"));
+  remove(*mapping);
+  return true;
+}
+
+void DataEnvironment::shutDown() {
+  std::scoped_lock lock(mutex);
+  for (const Mapping *mapping : table.all())
+    if (mapping->endsAtShutdown && mapping->counts.structured == 0)
+      remove(*mapping);
 }
 
 } // namespace aclang::oclrt

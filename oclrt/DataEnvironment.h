@@ -1,7 +1,6 @@
 #pragma once
 
-#include "oclrt/DataTable.h"
-#include "oclrt/Profile.h"
+#include "oclrt/Lanes.h"
 
 namespace aclang::oclrt {
 
@@ -26,6 +25,19 @@ struct DataItem {
   bool close = false;
   /// It only asks where the data is, and holds no count.
   bool isQuery = false;
+  /// If it is absent, it stays so.
+  bool mayBeAbsent = false;
+  /// New memory starts as zeros.
+  bool zero = false;
+  /// The construct does not write it. If no other has held it, it need not come back.
+  bool isOnlyRead = false;
+  /// It is a pointer variable, and nothing more.
+  bool isPointer = false;
+  bool endsAtShutdown = false;
+  /// If not zero, messages give ranges in elements of this size.
+  uint64_t elementBytes = 0;
+  /// If not zero, items with the same value keep their distances, as those with one base do.
+  uintptr_t block = 0;
 };
 
 /// Asks that the device's copy of a pointer point to the device's copy of its target.
@@ -35,12 +47,26 @@ struct Attachment {
   uintptr_t target = 0;
   /// Otherwise only when this construct made the pointer or its target present.
   bool always = false;
+  /// It follows the pointer's value, and lasts until it has been detached as often as attached.
+  bool isCounted = false;
+  /// Detaching drops the count to zero.
+  bool finalize = false;
+  /// The program names the pointer itself, so detaching also ends an attachment without a count.
+  bool isExplicit = false;
 };
 
 struct DevicePointer {
   DeviceAddress address = 0;
   /// Empty if the pointer belongs to nothing on the device.
   Allocation allocation;
+};
+
+/// What a mapping was like when it was looked up.
+struct Presence {
+  HostRange range;
+  /// Another section of its array is on the device, apart from it.
+  bool hasStrayPart = false;
+  bool isPointer = false;
 };
 
 enum class Sharing : uint8_t {
@@ -52,25 +78,40 @@ enum class Sharing : uint8_t {
 };
 
 /// A device's data and the rules for moving it. A construct changes each mapping's count once,
-/// however many of its items fall into that mapping. Thread-safe.
+/// however many of its items fall into that mapping. Presence and counts change at once, even
+/// if the copies are left to a lane. Thread-safe.
 class DataEnvironment {
 public:
-  DataEnvironment(Backend &backend, DeviceMemory &memory, Profile &profile)
-      : backend(backend), memory(memory), profile(profile) {}
+  DataEnvironment(Lanes &lanes, DeviceMemory &memory, Profile &profile)
+      : lanes(lanes), memory(memory), profile(profile) {}
 
   /// Applies to what is mapped from now on.
   void share(Sharing how) { sharing = how; }
   bool sharesMemory() const { return sharing != Sharing::Separate; }
 
-  /// Returns the device address of each item's base, or nothing where an empty item matched
-  /// nothing.
-  std::vector<std::optional<DevicePointer>>
-  enter(std::span<const DataItem> items, std::span<const Attachment> attachments, const Site &site);
-  void exit(std::span<const DataItem> items, const Site &site);
-  void update(std::span<const DataItem> items, const Site &site);
+  /// Returns the device address of each item's base, or nothing where an item matched nothing.
+  std::vector<std::optional<DevicePointer>> enter(std::span<const DataItem> items,
+                                                  std::span<const Attachment> attachments,
+                                                  const Order &order);
+  void exit(std::span<const DataItem> items, std::span<const Attachment> detachments,
+            const Order &order);
+  void update(std::span<const DataItem> items, const Order &order);
+  /// Reads the device's copy of the range into `to`. Returns false if there is none.
+  bool peek(HostRange range, void *to, const Order &order);
+
+  /// The ranges that these addresses reach, directly or through attached pointers.
+  std::vector<HostRange> reachableFrom(std::vector<uintptr_t> addresses);
+  /// Swaps the host's and the device's contents of a mapping, apart from attached pointers.
+  void exchange(HostRange range);
 
   /// Where a host address is on the device, if it is.
   std::optional<DevicePointer> find(uintptr_t address);
+
+  /// The reverse of that.
+  std::optional<uintptr_t> findOnHost(DeviceAddress address);
+  /// The first mapping that overlaps the range. If that is empty: the one that it points into, or
+  /// is the base of.
+  std::optional<Presence> presenceOf(HostRange range);
 
   /// Where a bare pointer leads on the device: it may also start or end a mapped section's array.
   std::optional<DevicePointer> follow(uintptr_t pointer);
@@ -79,7 +120,7 @@ public:
   /// Where a section of the array at `base` was mapped that a pointer to `base` does not reach.
   std::optional<std::string> siteOfStrayPart(uintptr_t base);
   /// Gives the device's copy of a host pointer this value, if it has a copy.
-  void redirect(uintptr_t pointer, DeviceAddress value);
+  void redirect(uintptr_t pointer, DeviceAddress value, const Order &order);
 
   /// Whether any byte of the range is present.
   bool overlaps(HostRange range);
@@ -95,6 +136,10 @@ public:
   bool associate(HostRange range, DevicePointer device);
   /// Undoes either of those two. Fails if neither was done at this address.
   bool forget(uintptr_t address);
+  /// Undoes only `associate`. Throws Error if a construct holds the range.
+  bool dissociate(uintptr_t address);
+  /// Removes what ends at shutdown, unless a construct holds it.
+  void shutDown();
 
 private:
   struct WaitingPointer {
@@ -111,11 +156,13 @@ private:
   void allocate(std::span<Mapping *const> sections);
   bool isCurrent(const AttachedPointer &pointer);
   void remove(const Mapping &mapping);
-  void copy(Mapping &mapping, const DataItem &item, bool toDevice, const Site &site);
-  void attachWaitingPointers(const Mapping &holder);
-  void attach(const Attachment &attachment, std::span<Mapping *const> created);
+  void copy(Mapping &mapping, const DataItem &item, bool toDevice, const Order &order);
+  void attachWaitingPointers(const Mapping &holder, const Order &order);
+  void attach(const Attachment &attachment, std::span<Mapping *const> created, const Order &order);
+  void detach(const Attachment &attachment, const Order &order);
+  void store(const Mapping &holder, uintptr_t pointer, uint64_t value, const Order &order);
 
-  Backend &backend;
+  Lanes &lanes;
   DeviceMemory &memory;
   Profile &profile;
   std::atomic<Sharing> sharing = Sharing::Separate;

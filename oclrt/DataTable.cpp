@@ -17,11 +17,23 @@ Mapping *DataTable::containing(HostRange range) {
 Mapping *DataTable::pointedTo(uintptr_t pointer) {
   if (pointer == 0)
     return nullptr;
+  Mapping *mapping = reachedBy(pointer);
+  return mapping != nullptr ? mapping : overlapping({pointer - 1, 1});
+}
+
+Mapping *DataTable::reachedBy(uintptr_t pointer) {
   if (Mapping *mapping = overlapping({pointer, 1}))
     return mapping;
-  if (auto section = byBase.find(pointer); section != byBase.end())
-    return section->second;
-  return overlapping({pointer - 1, 1});
+  auto section = byBase.find(pointer);
+  return section != byBase.end() ? section->second : nullptr;
+}
+
+std::vector<Mapping *> DataTable::all() {
+  std::vector<Mapping *> list;
+  list.reserve(mappings.size());
+  for (auto &[begin, mapping] : mappings)
+    list.push_back(&mapping);
+  return list;
 }
 
 const Mapping *DataTable::strayPartOf(const Mapping &mapping) {

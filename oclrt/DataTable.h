@@ -7,13 +7,21 @@
 
 namespace aclang::oclrt {
 
+inline uintptr_t addressOf(const void *pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
 struct HostRange {
   uintptr_t begin = 0;
   uint64_t size = 0;
 
   uintptr_t end() const { return begin + size; }
   bool contains(HostRange other) const { return other.begin >= begin && other.end() <= end(); }
+  bool overlaps(HostRange other) const { return other.begin < end() && begin < other.end(); }
 };
+
+inline HostRange hull(HostRange a, HostRange b) {
+  uintptr_t begin = std::min(a.begin, b.begin);
+  return {begin, std::max(a.end(), b.end()) - begin};
+}
 
 /// Data stays on the device while either count is above zero.
 struct ReferenceCounts {
@@ -31,6 +39,11 @@ struct AttachedPointer {
   uintptr_t target = 0;
   /// Where that was on the device.
   DeviceAddress targetOnDevice = 0;
+  /// What the host's pointer held.
+  uintptr_t value = 0;
+  uint64_t count = 0;
+  /// It was also attached without a count, and so outlasts the counted attachments.
+  bool isLasting = true;
 };
 
 /// A range of host memory that is present on the device.
@@ -50,6 +63,11 @@ struct Mapping {
   std::set<uintptr_t> waitingPointers;
   std::string name;
   std::string site;
+  /// False while every construct that has held it only reads it, and no pointer leads to it.
+  bool mayHaveChanged = false;
+  /// As in the DataItem that made it.
+  bool isPointer = false;
+  bool endsAtShutdown = false;
 
   bool isAlias() const { return allocation.size == 0; }
   DeviceAddress translate(uintptr_t address) const { return device + (address - host.begin); }
@@ -63,8 +81,12 @@ public:
   Mapping *containing(HostRange range);
   /// The mapping that a bare pointer refers to: one that it points into, is the base of, or ends.
   Mapping *pointedTo(uintptr_t pointer);
+  /// The same, but not one that it ends.
+  Mapping *reachedBy(uintptr_t pointer);
   /// Another section of the same array, which a pointer into this one does not reach.
   const Mapping *strayPartOf(const Mapping &mapping);
+
+  std::vector<Mapping *> all();
 
   Mapping &insert(Mapping mapping);
   void erase(const Mapping &mapping);

@@ -28,7 +28,9 @@ Device::Device(int number, std::unique_ptr<Backend> backend, const Settings &set
                Profile &profile)
     : deviceNumber(number), driver(std::move(backend)), settings(settings), profile(profile),
       description(driver->info()), deviceMemory(*driver),
-      dataEnvironment(*driver, deviceMemory, profile), unfinished(*driver, deviceMemory, profile) {
+      asynchronous(*driver, deviceMemory, profile),
+      dataEnvironment(asynchronous, deviceMemory, profile),
+      unfinished(*driver, deviceMemory, profile) {
   if (settings.deviceClass != nullptr)
     description.target = settings.deviceClass;
   description.vectorBytes = settings.vectorBytes.value_or(description.vectorBytes);
@@ -119,6 +121,13 @@ const image::Plan &Device::planFor(const RegionRef &region) const {
       throw lacks("shared virtual memory to follow stored pointers");
   }
   return *plan;
+}
+
+void Device::checkRunnable(const RegionRef &region) const {
+  const image::Image &image = region.object->image;
+  for (const image::Step &step : planFor(region).steps)
+    if (step.action == image::Action::Launch)
+      formatFor(image.programs[image.kernels[step.target].program]);
 }
 
 image::Format Device::formatFor(const image::Program &program) const {

@@ -23,6 +23,7 @@ public:
   DeviceMemory &memory() { return deviceMemory; }
   DataEnvironment &data() { return dataEnvironment; }
   Backlog &backlog() { return unfinished; }
+  Lanes &lanes() { return asynchronous; }
   /// The memory from which kernels allocate. It starts with its size, and then zeros.
   DevicePointer heap();
 
@@ -33,6 +34,8 @@ public:
 
   /// The plan that suits this device best. Throws CannotRun if its kernels need what it lacks.
   const image::Plan &planFor(const RegionRef &region) const;
+  /// Throws CannotRun for every reason that is known without building a kernel.
+  void checkRunnable(const RegionRef &region) const;
   /// Builds the program on first use.
   LoadedProgram &program(Object &object, uint64_t number);
 
@@ -46,6 +49,7 @@ private:
   Profile &profile;
   DeviceInfo description;
   DeviceMemory deviceMemory;
+  Lanes asynchronous;
   DataEnvironment dataEnvironment;
   Backlog unfinished;
   std::once_flag makingHeap;

@@ -36,6 +36,7 @@ Allocation DeviceMemory::allocate(uint64_t size) {
     cells.pop_back();
   }
   allocation.size = size;
+  allocatedBytes += size;
   return allocations[allocation.address] = allocation;
 }
 
@@ -50,6 +51,7 @@ bool DeviceMemory::freeIdle(DeviceAddress address) {
   if (!node)
     return false;
   const Allocation &allocation = node.mapped();
+  allocatedBytes -= allocation.size;
   if (allocation.size <= largestCell) {
     freeCells[cellSize(allocation.size)].push_back(allocation);
     return true;
@@ -100,6 +102,11 @@ std::optional<Allocation> DeviceMemory::find(DeviceAddress address) const {
   if (after == allocations.begin() || !std::prev(after)->second.holds(address, 0))
     return std::nullopt;
   return std::prev(after)->second;
+}
+
+uint64_t DeviceMemory::bytesAllocated() const {
+  std::scoped_lock lock(mutex);
+  return allocatedBytes;
 }
 
 std::shared_ptr<const std::vector<void *>> DeviceMemory::buffersInUse() {

@@ -32,6 +32,7 @@ public:
   bool freeIdle(DeviceAddress address);
   /// The allocation that holds this address, or ends at it.
   std::optional<Allocation> find(DeviceAddress address) const;
+  uint64_t bytesAllocated() const;
   /// The handle of every buffer that may hold an allocation, or null if there is none.
   std::shared_ptr<const std::vector<void *>> buffersInUse();
 
@@ -48,6 +49,8 @@ private:
   std::multimap<uint64_t, Buffer> spares;
   /// By size, which is a power of two.
   std::map<uint64_t, std::vector<Allocation>> freeCells;
+  uint64_t allocatedBytes = 0;
+  /// Unlike that, this counts whole buffers.
   uint64_t bytesInUse = 0;
   uint64_t peakBytes = 0;
   uint64_t spareBytes = 0;

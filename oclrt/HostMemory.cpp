@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstring>
 #include <link.h>
+#include <pthread.h>
 #include <span>
 #include <sys/mman.h>
 #include <sys/uio.h>
@@ -14,6 +15,12 @@
 #include <vector>
 
 namespace aclang::oclrt {
+
+uintptr_t pointerAt(uintptr_t address) {
+  uintptr_t value = 0;
+  std::memcpy(&value, std::bit_cast<const void *>(address), sizeof value);
+  return value;
+}
 
 void copyInParallel(void *to, const void *from, uint64_t size, int64_t cores) {
   constexpr uint64_t smallestShare = uint64_t{2} << 20;
@@ -68,6 +75,17 @@ bool isConstantData(uintptr_t address) {
     return 0;
   };
   return dl_iterate_phdr(holdsIt, &address) != 0;
+}
+
+std::pair<uintptr_t, uint64_t> stackOfThisThread() {
+  pthread_attr_t attributes;
+  void *lowest = nullptr;
+  size_t size = 0;
+  if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, &lowest, &size);
+    pthread_attr_destroy(&attributes);
+  }
+  return {reinterpret_cast<uintptr_t>(lowest), size};
 }
 
 } // namespace aclang::oclrt

@@ -1,8 +1,12 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 
 namespace aclang::oclrt {
+
+/// The value of the pointer that lies at this address.
+uintptr_t pointerAt(uintptr_t address);
 
 /// memcpy on up to `cores` threads. One core cannot saturate the memory bus.
 void copyInParallel(void *to, const void *from, uint64_t size, int64_t cores);
@@ -15,5 +19,8 @@ bool tryToRead(uintptr_t from, void *to, uint64_t size);
 
 /// Whether the address is in the constant data of the program or of a library.
 bool isConstantData(uintptr_t address);
+
+/// Its lowest address and its size, or zeros if they are not known.
+std::pair<uintptr_t, uint64_t> stackOfThisThread();
 
 } // namespace aclang::oclrt

@@ -23,15 +23,29 @@ uint64_t wrap(const image::Scalar &type, uint64_t bits) {
 
 class PlanRunner {
 public:
-  PlanRunner(Runtime &runtime, Device &device, Run &run)
-      : runtime(runtime), device(device), run(run), region(run.region),
-        plan(device.planFor(region)), slots(plan.slots) {}
+  PlanRunner(Runtime &runtime, Device &device, Backend &queue, Run &run)
+      : runtime(runtime), device(device), queue(queue), run(run), region(run.region) {}
+
+  std::vector<std::optional<Extent>> findExtents(std::span<const Datum> arguments) {
+    const std::vector<image::Parameter> &parameters = region.region().parameters;
+    fillSlots(parameters.size(), arguments);
+    std::vector<std::optional<Extent>> extents(parameters.size());
+    onTrial = true;
+    for (size_t i = 0; i < parameters.size(); ++i) {
+      if (parameters[i].extent.size() != 2)
+        continue;
+      trialFailed = false;
+      Extent extent{number(parameters[i].extent[0]), number(parameters[i].extent[1])};
+      if (!trialFailed)
+        extents[i] = extent;
+    }
+    return extents;
+  }
 
   void start(std::span<const Datum> arguments) {
+    const image::Plan &plan = device.planFor(region);
     run.deviceClass = plan.deviceClass;
-    for (size_t i = 0; i < arguments.size(); ++i)
-      slots[i] = {wrap(region.region().parameters[i].type, arguments[i].address),
-                  arguments[i].allocation};
+    fillSlots(plan.slots, arguments);
     try {
       for (size_t next = 0; next < plan.steps.size();)
         next = execute(plan.steps[next], next + 1);
@@ -48,12 +62,19 @@ private:
   /// Keeps a long time loop from queueing without bound.
   static constexpr uint64_t mostQueued = 1024;
 
+  void fillSlots(size_t count, std::span<const Datum> arguments) {
+    slots.resize(count);
+    for (size_t i = 0; i < arguments.size(); ++i)
+      slots[i] = {wrap(region.region().parameters[i].type, arguments[i].address),
+                  arguments[i].allocation};
+  }
+
   void wait() {
-    run.complete(device.backend());
+    run.complete(queue);
     if (mayHaveFailed.empty())
       return;
     // A code that is not ours belongs to another thread, which is about to end the program.
-    uint32_t code = device.backend().failureCode();
+    uint32_t code = queue.failureCode();
     for (const image::Kernel *kernel : std::exchange(mayHaveFailed, {}))
       for (const image::Failure &failure : kernel->failures)
         if (failure.code == code)
@@ -121,8 +142,8 @@ private:
       say(concat(region.site().str(), ": launch ", kernel.name, ", ", groups, " groups of ",
                  groupSize));
     run.queued.push_back(
-        device.backend().launch(program, {kernel, static_cast<uint64_t>(groups),
-                                          static_cast<uint64_t>(groupSize), arguments, reachable}));
+        queue.launch(program, {kernel, static_cast<uint64_t>(groups),
+                               static_cast<uint64_t>(groupSize), arguments, reachable}));
     ++run.kernels;
     if (!kernel.failures.empty())
       mayHaveFailed.push_back(&kernel);
@@ -162,7 +183,7 @@ private:
     wait();
     uint64_t bits = 0;
     if (!isInHostMemory(from))
-      device.backend().read(from.allocation.buffer, from.address, &bits, type.bytes);
+      queue.read(from.allocation.buffer, from.address, &bits, type.bytes);
     else if (!tryToRead(from.address, &bits, type.bytes))
       return fault("the region reads through an invalid pointer");
     return withOrigin(type, {wrap(type, bits)});
@@ -262,9 +283,9 @@ private:
 
   Runtime &runtime;
   Device &device;
+  Backend &queue;
   Run &run;
   const RegionRef &region;
-  const image::Plan &plan;
   std::vector<Datum> slots;
   std::map<uint64_t, Allocation> scratch;
   std::vector<const image::Kernel *> mayHaveFailed;
@@ -274,8 +295,16 @@ private:
 
 } // namespace
 
-void runPlan(Runtime &runtime, Device &device, Run &run, std::span<const DevicePointer> arguments) {
-  PlanRunner(runtime, device, run).start(arguments);
+void runPlan(Runtime &runtime, Device &device, Backend &queue, Run &run,
+             std::span<const DevicePointer> arguments) {
+  PlanRunner(runtime, device, queue, run).start(arguments);
+}
+
+std::vector<std::optional<Extent>> findExtents(Runtime &runtime, Device &device,
+                                               const RegionRef &region,
+                                               std::span<const DevicePointer> arguments) {
+  Run run{region};
+  return PlanRunner(runtime, device, device.backend(), run).findExtents(arguments);
 }
 
 } // namespace aclang::oclrt

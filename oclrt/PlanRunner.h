@@ -7,6 +7,19 @@ namespace aclang::oclrt {
 /// Launches the kernels of `run.region`, and leaves the last of them in `run`, unless they can
 /// fail. A scalar argument has its bits in `address`. Throws CannotRun only if no kernel has been
 /// launched.
-void runPlan(Runtime &runtime, Device &device, Run &run, std::span<const DevicePointer> arguments);
+void runPlan(Runtime &runtime, Device &device, Backend &queue, Run &run,
+             std::span<const DevicePointer> arguments);
+
+/// Offsets from a pointer. Empty unless `end` is above `begin`.
+struct Extent {
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+/// What the region may touch through each parameter, where that is known. Only the integer
+/// arguments matter.
+std::vector<std::optional<Extent>> findExtents(Runtime &runtime, Device &device,
+                                               const RegionRef &region,
+                                               std::span<const DevicePointer> arguments);
 
 } // namespace aclang::oclrt

@@ -62,8 +62,10 @@ void Runtime::removeObject(const image::Registration &registration) {
   std::shared_ptr<Object> object = objects.remove(registration);
   if (!object || !isDiscovered)
     return;
-  for (const std::unique_ptr<Device> &each : deviceList)
+  for (const std::unique_ptr<Device> &each : deviceList) {
+    each->lanes().finish();
     each->removeGlobals(*object);
+  }
   // This also runs at exit, when a call into the driver is no longer safe.
   for (auto &[key, program] : object->programs)
     std::ignore = program.release();

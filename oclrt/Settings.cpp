@@ -14,22 +14,10 @@ std::string variable(const char *name) {
   return value != nullptr ? value : "";
 }
 
-/// OpenMP's variables ignore case and surrounding space, and ours follow them.
 template <class Choice>
 std::optional<Choice> choice(const char *name, std::span<const std::string_view> valid) {
-  std::string given = variable(name);
-  std::string value = given.substr(0, given.find_last_not_of(" \t") + 1);
-  value.erase(0, value.find_first_not_of(" \t"));
-  if (value.empty())
-    return std::nullopt;
-  for (char &c : value)
-    c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  if (auto found = std::ranges::find(valid, value); found != valid.end())
-    return static_cast<Choice>(found - valid.begin());
-  std::string list;
-  for (std::string_view option : valid)
-    list += concat(list.empty() ? "" : ", ", option);
-  throw Error(concat(name, "=", given, " is not understood; the valid values are: ", list));
+  std::optional<size_t> position = findChoice(name, valid);
+  return position ? std::optional(static_cast<Choice>(*position)) : std::nullopt;
 }
 
 std::optional<uint64_t> findHeapBytes() {
@@ -59,6 +47,23 @@ std::filesystem::path findCacheDirectory() {
 }
 
 } // namespace
+
+/// OpenMP's variables ignore case and surrounding space, and ours follow them.
+std::optional<size_t> findChoice(const char *name, std::span<const std::string_view> valid) {
+  std::string given = variable(name);
+  std::string value = given.substr(0, given.find_last_not_of(" \t") + 1);
+  value.erase(0, value.find_first_not_of(" \t"));
+  if (value.empty())
+    return std::nullopt;
+  for (char &c : value)
+    c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  if (auto found = std::ranges::find(valid, value); found != valid.end())
+    return found - valid.begin();
+  std::string list;
+  for (std::string_view option : valid)
+    list += concat(list.empty() ? "" : ", ", option);
+  throw Error(concat(name, "=", given, " is not understood; the valid values are: ", list));
+}
 
 Settings Settings::fromEnvironment() {
   using List = std::vector<std::string_view>;

@@ -5,10 +5,15 @@
 
 #include <filesystem>
 #include <optional>
+#include <span>
 
 namespace aclang::oclrt {
 
 enum class OffloadPolicy : uint8_t { Default, Mandatory, Disabled };
+
+/// The position of an environment variable's value, if it is set. Throws Error, listing the valid
+/// values, for any other.
+std::optional<size_t> findChoice(const char *name, std::span<const std::string_view> valid);
 
 /// What the environment asks for.
 struct Settings {

@@ -47,6 +47,9 @@ Description describe(cl_platform_id platform, cl_device_id device) {
   DeviceInfo &info = result.info;
   info.platform = queryText(clGetPlatformInfo, platform, CL_PLATFORM_NAME);
   info.name = text(CL_DEVICE_NAME);
+  info.vendor = text(CL_DEVICE_VENDOR);
+  info.driverVersion = text(CL_DRIVER_VERSION);
+  info.memoryBytes = queryDevice<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_SIZE);
   targets::DeviceKind kind = targets::DeviceKind::Accelerator;
   if (result.info.isCpu || (type & CL_DEVICE_TYPE_GPU) != 0)
     kind = result.info.isCpu ? targets::DeviceKind::Cpu : targets::DeviceKind::Gpu;

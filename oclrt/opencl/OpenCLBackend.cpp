@@ -69,13 +69,15 @@ public:
     cl_int status = CL_SUCCESS;
     context = clCreateContext(nullptr, 1, &device.device, nullptr, nullptr, &status);
     check(status, "clCreateContext");
-    queue = clCreateCommandQueue(context, device.device, CL_QUEUE_PROFILING_ENABLE, &status);
-    check(status, "clCreateCommandQueue");
-    std::array<uint32_t, 32> zeros{};
-    control = allocate(sizeof zeros);
-    if (control.handle == nullptr)
-      throw Error(concat("'", device.info.name, "' has no free memory"));
-    write(control, control.address, zeros.data(), sizeof zeros);
+    openQueue();
+  }
+
+  std::unique_ptr<Backend> withOwnQueue() override {
+    auto other = std::make_unique<OpenCLBackend>(device, cache, profile);
+    other->context = context;
+    other->shared = shared;
+    other->openQueue();
+    return other;
   }
 
   Buffer allocate(uint64_t size) override {
@@ -143,7 +145,7 @@ public:
 
   Event launch(LoadedProgram &loaded, const LaunchRequest &request) override {
     // A kernel object holds one set of arguments.
-    std::scoped_lock lock(launchMutex);
+    std::scoped_lock lock(shared->launchMutex);
     auto &program = static_cast<OpenCLProgram &>(loaded);
     if (!program.isIncomplete || program.kernels.contains(&request.kernel))
       return enqueue(program.kernel(request.kernel), request);
@@ -205,9 +207,27 @@ public:
   }
 
 private:
+  /// What the queues of one device have in common.
+  struct Shared {
+    std::mutex launchMutex;
+    std::atomic<uint64_t> buffersMade = 0;
+    std::atomic<bool> warnedAboutCache = false;
+  };
+
+  void openQueue() {
+    cl_int status = CL_SUCCESS;
+    queue = clCreateCommandQueue(context, device.device, CL_QUEUE_PROFILING_ENABLE, &status);
+    check(status, "clCreateCommandQueue");
+    std::array<uint32_t, 32> zeros{};
+    control = allocate(sizeof zeros);
+    if (control.handle == nullptr)
+      throw Error(concat("'", device.info.name, "' has no free memory"));
+    write(control, control.address, zeros.data(), sizeof zeros);
+  }
+
   void complete(OpenCLProgram &program) {
     program.isIncomplete = false;
-    if (!keepBinary(program.built, cache) && !warnedAboutCache.exchange(true))
+    if (!keepBinary(program.built, cache) && !shared->warnedAboutCache.exchange(true))
       say(concat("aclang: warning: cannot keep built kernels in '", cache.path().string(),
                  "'; set ACLANG_CACHE_DIR to a writable folder for faster starts"));
   }
@@ -243,7 +263,7 @@ private:
   }
 
   /// The top bits are set, so that no such address is also a host pointer.
-  uint64_t takeBufferNumber() { return (uint64_t{1} << 22) + buffersMade++; }
+  uint64_t takeBufferNumber() { return (uint64_t{1} << 22) + shared->buffersMade++; }
 
   void copyShared(void *to, const void *from, uint64_t size) {
     if (device.isHostMemory)
@@ -276,11 +296,9 @@ private:
   cl_context context = nullptr;
   cl_command_queue queue = nullptr;
   Buffer control;
-  std::mutex launchMutex;
-  std::atomic<uint64_t> buffersMade = 0;
+  std::shared_ptr<Shared> shared = std::make_shared<Shared>();
   std::atomic<uint64_t> detachments = 0;
   std::atomic<uint64_t> settled = 0;
-  std::atomic<bool> warnedAboutCache = false;
 };
 
 } // namespace

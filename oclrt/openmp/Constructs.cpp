@@ -1,7 +1,7 @@
 // The calls that Clang's host code makes for target constructs: the interface of libomptarget.
 
+#include "oclrt/StridedSection.h"
 #include "oclrt/openmp/HelperThreads.h"
-#include "oclrt/openmp/StridedSection.h"
 #include "oclrt/openmp/TargetRegion.h"
 
 #include <bit>
@@ -78,10 +78,10 @@ void runDataConstruct(DataConstruct construct, const Ident *ident, int64_t numbe
     }
     MapList list(arrays, count, construct == DataConstruct::End);
     if (construct == DataConstruct::End)
-      return device->data().exit(list.items, site);
+      return device->data().exit(list.items, {}, {site});
     if (construct == DataConstruct::Update)
-      return device->data().update(list.items, site);
-    auto bases = device->data().enter(list.items, list.attachments, site);
+      return device->data().update(list.items, {site});
+    auto bases = device->data().enter(list.items, list.attachments, {site});
     for (int32_t i = 0; i < count; ++i)
       if (std::optional<size_t> item = list.itemOfEntry[i];
           item && (arrays.flags[i] & ReturnAddress) != 0) {

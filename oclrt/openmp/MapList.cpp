@@ -1,13 +1,11 @@
 #include "oclrt/openmp/MapList.h"
 
-#include "oclrt/openmp/StridedSection.h"
+#include "oclrt/StridedSection.h"
 
 #include <bit>
 
 namespace aclang::oclrt::openmp {
 namespace {
-
-uintptr_t addressOf(const void *pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 
 /// Whether the text has a dimension such as `[1::2]`.
 bool omitsLengthBeforeStride(std::string_view section) {
@@ -36,7 +34,8 @@ MapList::MapList(const MapArrays &arrays, size_t count, bool isEnd) : itemOfEntr
       // For a captured `this`, Clang passes the member's address in place of its value.
       if (entry.begin == entry.base)
         entry = {entry.base, *static_cast<void **>(entry.base), 0, entry.flags, entry.name};
-      captures.push_back(entry);
+      captures.push_back({addressOf(entry.base), addressOf(entry.begin),
+                          static_cast<uint64_t>(entry.size), fieldOf(entry.name, 0)});
     }
     if ((entry.flags & (Literal | Private)) != 0)
       continue;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oclrt/DataEnvironment.h"
+#include "oclrt/RegionCall.h"
 
 /// The arrays in which Clang's host code describes a construct's data.
 namespace aclang::oclrt::openmp {
@@ -58,7 +58,7 @@ struct MapList {
   std::vector<DataItem> items;
   std::vector<Attachment> attachments;
   /// The pointers and references that lambdas have captured.
-  std::vector<MapEntry> captures;
+  std::vector<Capture> captures;
   /// For each of Clang's entries, the item that gives its device address, if any does.
   std::vector<std::optional<size_t>> itemOfEntry;
 

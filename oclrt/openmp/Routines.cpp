@@ -18,8 +18,6 @@ constexpr int failure = -1;
 constexpr int initialDeviceAlias = -1;
 constexpr int invalidDevice = -2;
 
-uintptr_t addressOf(const void *pointer) { return reinterpret_cast<uintptr_t>(pointer); }
-
 bool isHost(Runtime &runtime, int number) {
   if (number == invalidDevice)
     throw Error("a device routine was given omp_invalid_device");

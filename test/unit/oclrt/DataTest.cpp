@@ -17,6 +17,7 @@ class HeapBackend : public Backend {
 public:
   const DeviceInfo &info() const override { return description; }
   void open() override {}
+  std::unique_ptr<Backend> withOwnQueue() override { return std::make_unique<HeapBackend>(); }
   Buffer allocate(uint64_t size) override {
     if (held + size > limit)
       return {};
@@ -59,8 +60,6 @@ private:
   std::vector<std::vector<char>> buffers;
 };
 
-uintptr_t addressOf(const void *pointer) { return reinterpret_cast<uintptr_t>(pointer); }
-
 class Data : public testing::Test {
 protected:
   /// `map(tofrom: values[first:count])`
@@ -73,14 +72,15 @@ protected:
   }
   int *enter(const DataItem &item) {
     return std::bit_cast<int *>(
-        data.enter({&item, 1}, {}, {"a.c", 1}).front().value_or(DevicePointer{}).address);
+        data.enter({&item, 1}, {}, {{"a.c", 1}}).front().value_or(DevicePointer{}).address);
   }
-  void leave(const DataItem &item) { data.exit({&item, 1}, {}); }
+  void leave(const DataItem &item) { data.exit({&item, 1}, {}, {}); }
 
   HeapBackend backend;
   DeviceMemory memory{backend};
   Profile profile;
-  DataEnvironment data{backend, memory, profile};
+  Lanes lanes{backend, memory, profile};
+  DataEnvironment data{lanes, memory, profile};
   std::array<int, 16> values{};
 };
 
@@ -140,7 +140,7 @@ TEST_F(Data, AnAttachedPointerKeepsItsValueOnEachSide) {
   auto bases = data.enter(items, attachments, {});
   data.update({&holder, 1}, {});
   EXPECT_EQ(*std::bit_cast<DeviceAddress *>(bases[0]->address), bases[1]->address);
-  data.exit(items, {});
+  data.exit(items, {}, {});
   EXPECT_EQ(pointer, values.data());
 }
 

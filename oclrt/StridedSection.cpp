@@ -1,8 +1,8 @@
-#include "oclrt/openmp/StridedSection.h"
+#include "oclrt/StridedSection.h"
 
 #include <algorithm>
 
-namespace aclang::oclrt::openmp {
+namespace aclang::oclrt {
 namespace {
 
 void visitPieces(std::span<const StridedSection::Dimension> outer, HostRange piece,
@@ -31,4 +31,4 @@ void StridedSection::forEachPiece(const std::function<void(HostRange)> &visit) c
   visitPieces(outer, {firstElement, static_cast<uint64_t>(bytes)}, visit);
 }
 
-} // namespace aclang::oclrt::openmp
+} // namespace aclang::oclrt

@@ -4,9 +4,9 @@
 
 #include <functional>
 
-namespace aclang::oclrt::openmp {
+namespace aclang::oclrt {
 
-/// A section of `target update` that is not contiguous. The host code makes one for each update,
+/// A section that is not contiguous. For `target update`, the host code makes one each time,
 /// through `__oclrt_describe_section`.
 struct StridedSection {
   /// As Clang describes it. The last is the element, with its size as the stride.
@@ -28,4 +28,4 @@ struct StridedSection {
   void forEachPiece(const std::function<void(HostRange)> &visit) const;
 };
 
-} // namespace aclang::oclrt::openmp
+} // namespace aclang::oclrt

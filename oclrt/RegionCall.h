@@ -1,0 +1,96 @@
+#pragma once
+
+#include "oclrt/Runtime.h"
+
+namespace aclang::oclrt {
+
+/// A pointer or a reference in a closure.
+struct Capture {
+  uintptr_t member = 0;
+  uintptr_t target = 0;
+  /// The size of what a reference refers to, or zero for a pointer.
+  uint64_t bytes = 0;
+  std::string_view name;
+};
+
+/// Adds the captures of the closures that lie inside an object, where host code does not list them.
+void addInnerCaptures(const image::Parameter &parameter, HostRange object,
+                      std::vector<Capture> &captures);
+
+/// One execution of a region, of any directive family, once its data is mapped. Pass the arguments
+/// in order, then the globals, translate the captures, run it and end it.
+class RegionCall {
+public:
+  /// With a lane, the host does not wait for the run.
+  RegionCall(Runtime &runtime, Device &device, const RegionRef &region, Lane *lane = nullptr);
+
+  const image::Parameter &nextParameter(bool isPassed = true) const;
+  std::span<const DevicePointer> arguments() const { return values; }
+
+  /// A number has its bits in `address`.
+  void pass(DevicePointer value);
+  /// A number that earlier work in the lane will have put there.
+  void passLater(std::shared_ptr<const uint64_t> bits);
+  /// Memory that only this run sees. The argument stands for `base`.
+  void passCopy(HostRange host, uintptr_t base, std::string_view name, bool isInitialized);
+  /// `advice` says what to do about one that is absent.
+  void passGlobals(std::string_view advice);
+  /// Points each at the device's copy of its target.
+  void translate(std::span<const Capture> captures);
+
+  /// If the device cannot run the region, says so, and returns why. The host must then stand in.
+  std::optional<std::string> run();
+  void end();
+
+private:
+  struct PrivateCopy {
+    HostRange host;
+    Allocation allocation;
+
+    DeviceAddress translate(uintptr_t address) const {
+      return allocation.address + (address - host.begin);
+    }
+  };
+
+  struct Borrowed {
+    Capture capture;
+    Allocation copy;
+    std::string sent;
+    /// The offsets of the words that were host addresses.
+    std::vector<size_t> pointers;
+  };
+
+  struct Translation {
+    uintptr_t host;
+    DevicePointer device;
+  };
+
+  const PrivateCopy *privateCopyOf(uintptr_t address) const;
+  DeviceAddress targetOf(const Capture &capture);
+  DeviceAddress borrow(const Capture &capture);
+  void returnBorrowed();
+  DeviceAddress translateCapturedPointer(uintptr_t pointer);
+  DeviceAddress translatePointer(uintptr_t pointer);
+  uintptr_t translateBack(DeviceAddress address) const;
+  DevicePointer globalFor(const image::Parameter &parameter, std::string_view advice);
+  void addToWorkload(std::string_view bytes);
+  void addToWorkload(uint64_t value);
+  void runNow();
+  void runInLane();
+
+  Runtime &runtime;
+  Device &device;
+  const RegionRef &region;
+  Order order;
+  Run execution;
+  uint64_t workload = 0;
+  bool canRunUnnoticed = true;
+  bool hasRun = false;
+  std::vector<DevicePointer> values;
+  std::vector<std::pair<size_t, std::shared_ptr<const uint64_t>>> lateValues;
+  std::vector<PrivateCopy> privateCopies;
+  std::vector<Borrowed> borrowed;
+  std::vector<Translation> translations;
+};
+
+} // namespace aclang::oclrt
