@@ -1,4 +1,5 @@
-set(entry_points Entry.cpp openmp/Constructs.cpp openmp/Interop.cpp openmp/Routines.cpp)
+set(entry_points Entry.cpp openacc/Directives.cpp openacc/Routines.cpp
+  openmp/Constructs.cpp openmp/Interop.cpp openmp/Routines.cpp)
 aclang_component(oclrt_core
   USES aclang_image aclang_targets
   PRIVATE OpenCL::OpenCL Threads::Threads nlohmann_json::nlohmann_json
@@ -10,6 +11,7 @@ target_link_libraries(oclrt PRIVATE oclrt_core ${ACLANG_LIBOMP})
 target_link_options(oclrt PRIVATE LINKER:-Bsymbolic-functions
   LINKER:--no-undefined LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
 set_target_properties(oclrt PROPERTIES SOVERSION 1)
+configure_file(include/openacc.h ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/include/openacc.h COPYONLY)
 
 add_executable(aclang-list-devices ListDevices.cpp)
 add_executable(aclang-prebuild PrebuildMain.cpp)

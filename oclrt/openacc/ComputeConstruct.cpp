@@ -1,0 +1,97 @@
+#include "oclrt/openacc/ComputeConstruct.h"
+
+#include "oclrt/openacc/Operands.h"
+#include "oclrt/openacc/Queues.h"
+
+namespace aclang::oclrt::openacc {
+namespace {
+
+/// Lets the host's inline version of a region work on the device's data.
+class HostStandIn final : public Scope {
+public:
+  HostStandIn(Device &device, Clauses clauses, std::vector<uintptr_t> used, const Site &start)
+      : device(device), clauses(std::move(clauses)),
+        ranges(device.data().reachableFrom(std::move(used))) {
+    site = start;
+    exchange();
+  }
+
+  void end() override {
+    exchange();
+    clauses.exit(device.data(), {site});
+  }
+
+private:
+  void exchange() {
+    for (HostRange range : ranges)
+      device.data().exchange(range);
+  }
+
+  /// Two threads that exchanged the same data would undo each other's work.
+  static inline std::recursive_mutex mutex;
+  std::scoped_lock<std::recursive_mutex> lock{mutex};
+  Device &device;
+  Clauses clauses;
+  std::vector<HostRange> ranges;
+};
+
+/// An address in each piece of host data that the region may use.
+std::vector<uintptr_t> dataUsed(Device &device, const RegionRef &region, const Records &records,
+                                const Clauses &clauses, const std::string &reason) {
+  std::vector<uintptr_t> used;
+  used.reserve(clauses.items.size());
+  for (const DataItem &item : clauses.items)
+    used.push_back(item.range.begin);
+  for (const Capture &capture : records.captures)
+    used.push_back(capture.target);
+  for (const image::Parameter &parameter : region.region().parameters)
+    if (!parameter.symbol.empty() && parameter.type.isPointer)
+      used.push_back(addressOf(region.object->addressOf(parameter.symbol)));
+  for (const Section &section : records.operands) {
+    if (section.tag == Tag::CurrentValue)
+      used.push_back(section.origin);
+    if (!device.info().reachesHostMemory && device.memory().find(section.object))
+      throw Error(concat(reason, "; '", section.name,
+                         "' is a device pointer, so the host cannot stand in"));
+  }
+  // The host may be about to follow a device pointer.
+  device.backend().settle();
+  return used;
+}
+
+} // namespace
+
+std::unique_ptr<Scope> runComputeConstruct(Runtime &runtime, Device &device, Records &records,
+                                           const Site &site) {
+  RegionRef region = runtime.registry().find(records.region);
+  if (!region.object)
+    throw Error("this region has no kernels; compile its file with aclang -fopenacc");
+  Order order{site, laneFor(device, records.async)};
+  // Another thread's queue must not find data present that this one has yet to send.
+  static std::mutex queueing;
+  std::unique_lock lock(queueing, std::defer_lock);
+  if (order.lane != nullptr)
+    lock.lock();
+
+  for (size_t i = 0; i < std::min(records.operands.size(), region.region().parameters.size()); ++i)
+    if (const Section &section = records.operands[i];
+        section.tag == Tag::Mapped || section.tag == Tag::Copied)
+      addInnerCaptures(region.region().parameters[i], coverOf(section), records.captures);
+  Clauses clauses(runtime, device, Directive::Compute, records, site);
+  Operands operands(runtime, device, region, records, clauses, order);
+  RegionCall call(runtime, device, region, order.lane);
+  operands.passTo(call, clauses.enter(device.data(), order));
+  call.passGlobals("name it in a data clause, or in 'declare' in the file that defines it");
+  call.translate(records.captures);
+  std::optional<std::string> failure = call.run();
+  call.end();
+  if (!failure) {
+    clauses.exit(device.data(), order);
+    return nullptr;
+  }
+  std::vector<uintptr_t> used = dataUsed(device, region, records, clauses, *failure);
+  runtime.profile().noteFallback(site);
+  return std::make_unique<HostStandIn>(device, std::move(clauses), std::move(used), site);
+}
+
+} // namespace aclang::oclrt::openacc
