@@ -87,8 +87,8 @@ public:
     std::vector<Shape> shapes = recoverShapes(scop, true);
     if (isConstant(rowsStayApart(shapes, scop, ranges), 0))
       shapes = recoverShapes(scop, false);
-    guard.condition =
-        both(rowsStayApart(shapes, scop, ranges), assumptionsHold(scop, ranges, guard.setup));
+    guard.condition = both(rowsStayApart(shapes, scop, ranges),
+                           both(noWrapping(scop, ranges), noOverlap(scop, ranges, guard.setup)));
     if (isConstant(guard.condition, 0))
       throw NotModelled("its subscripts wrap around");
     model.analyzeDependences(shapes);

@@ -36,60 +36,6 @@ std::vector<Footprint> footprintsOf(const std::vector<const Access *> &accesses,
   return footprints;
 }
 
-Expr noOverlap(const Scop &scop, const Ranges &ranges, Block &setup) {
-  std::vector<const Access *> inNest;
-  for (const Statement &statement : scop.statements)
-    for (const Access &access : statement.accesses)
-      if (!access.isLocal)
-        inNest.push_back(&access);
-  std::vector<Footprint> all = footprintsOf(inNest, scop);
-  // Apart from the rest, since they may lie in a struct whose other members are written.
-  for (const Access &access : scop.setupReads)
-    all.push_back(footprintsOf({&access}, scop).front());
-
-  auto addressesOf = [&](Footprint &footprint) {
-    if (!footprint.addresses.low) {
-      Expr start = toInt64(use(footprint.base));
-      const std::string &name = footprint.base->name;
-      footprint.addresses = {
-          let(setup, name + "_low", add(start, ranges.hull(footprint.firstBytes).low)),
-          let(setup, name + "_high", add(start, ranges.hull(footprint.lastBytes).high))};
-    }
-    return footprint.addresses;
-  };
-  Expr holds = boolean(true);
-  for (auto a = all.begin(); a != all.end(); ++a)
-    for (auto b = a + 1; b != all.end(); ++b) {
-      if (!a->isWritten && !b->isWritten)
-        continue;
-      Expr apart = negation(sameAllocation(use(a->base), use(b->base)));
-      if (a->isBounded && b->isBounded) {
-        Interval first = addressesOf(*a);
-        Interval second = addressesOf(*b);
-        apart = either(apart, either(lt(first.high, second.low), lt(second.high, first.low)));
-      }
-      holds = both(holds, apart);
-    }
-  return holds;
-}
-
-Expr noWrapping(const Scop &scop, const Ranges &ranges) {
-  // 64-bit values keep well clear of the ends, so that sums of them cannot overflow either.
-  constexpr unsigned mostBits = 48;
-  Expr holds = boolean(true);
-  for (auto it = scop.assumptions.begin(); it != scop.assumptions.end(); ++it) {
-    const auto &[value, type] = *it;
-    if (std::any_of(scop.assumptions.begin(), it,
-                    [&](auto &seen) { return seen.value == it->value && seen.type == it->type; }))
-      continue;
-    int64_t limit = int64_t{1} << std::min(type.bits() - (type.isSigned() ? 1 : 0), mostBits);
-    Interval range = ranges.of(value);
-    holds = both(holds, both(le(int64(type.isSigned() ? -limit : 0), range.low),
-                             lt(range.high, int64(limit))));
-  }
-  return holds;
-}
-
 } // namespace
 
 Ranges::Ranges(const Scop &scop, Block &setup) : scop(scop) {
@@ -158,8 +104,58 @@ Expr rowsStayApart(const std::vector<Shape> &shapes, const Scop &scop, const Ran
   return holds;
 }
 
-Expr assumptionsHold(const Scop &scop, const Ranges &ranges, Block &setup) {
-  return both(noWrapping(scop, ranges), noOverlap(scop, ranges, setup));
+Expr noOverlap(const Scop &scop, const Ranges &ranges, Block &setup) {
+  std::vector<const Access *> inNest;
+  for (const Statement &statement : scop.statements)
+    for (const Access &access : statement.accesses)
+      if (!access.isLocal)
+        inNest.push_back(&access);
+  std::vector<Footprint> all = footprintsOf(inNest, scop);
+  // Apart from the rest, since they may lie in a struct whose other members are written.
+  for (const Access &access : scop.setupReads)
+    all.push_back(footprintsOf({&access}, scop).front());
+
+  auto addressesOf = [&](Footprint &footprint) {
+    if (!footprint.addresses.low) {
+      Expr start = toInt64(use(footprint.base));
+      const std::string &name = footprint.base->name;
+      footprint.addresses = {
+          let(setup, name + "_low", add(start, ranges.hull(footprint.firstBytes).low)),
+          let(setup, name + "_high", add(start, ranges.hull(footprint.lastBytes).high))};
+    }
+    return footprint.addresses;
+  };
+  Expr holds = boolean(true);
+  for (auto a = all.begin(); a != all.end(); ++a)
+    for (auto b = a + 1; b != all.end(); ++b) {
+      if (!a->isWritten && !b->isWritten)
+        continue;
+      Expr apart = negation(sameAllocation(use(a->base), use(b->base)));
+      if (a->isBounded && b->isBounded) {
+        Interval first = addressesOf(*a);
+        Interval second = addressesOf(*b);
+        apart = either(apart, either(lt(first.high, second.low), lt(second.high, first.low)));
+      }
+      holds = both(holds, apart);
+    }
+  return holds;
+}
+
+Expr noWrapping(const Scop &scop, const Ranges &ranges) {
+  // 64-bit values keep well clear of the ends, so that sums of them cannot overflow either.
+  constexpr unsigned mostBits = 48;
+  Expr holds = boolean(true);
+  for (auto it = scop.assumptions.begin(); it != scop.assumptions.end(); ++it) {
+    const auto &[value, type] = *it;
+    if (std::any_of(scop.assumptions.begin(), it,
+                    [&](auto &seen) { return seen.value == it->value && seen.type == it->type; }))
+      continue;
+    int64_t limit = int64_t{1} << std::min(type.bits() - (type.isSigned() ? 1 : 0), mostBits);
+    Interval range = ranges.of(value);
+    holds = both(holds, both(le(int64(type.isSigned() ? -limit : 0), range.low),
+                             lt(range.high, int64(limit))));
+  }
+  return holds;
 }
 
 } // namespace aclang::polyhedral

@@ -30,7 +30,10 @@ private:
 /// Whether the rows of each shape stay apart.
 ir::Expr rowsStayApart(const std::vector<Shape> &shapes, const Scop &scop, const Ranges &ranges);
 
-/// Whether nothing wraps, and no written array overlaps another array.
-ir::Expr assumptionsHold(const Scop &scop, const Ranges &ranges, ir::Block &setup);
+/// Whether no written array overlaps another array.
+ir::Expr noOverlap(const Scop &scop, const Ranges &ranges, ir::Block &setup);
+
+/// Whether every expression that was read as a polynomial stays within its type.
+ir::Expr noWrapping(const Scop &scop, const Ranges &ranges);
 
 } // namespace aclang::polyhedral

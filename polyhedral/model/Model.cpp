@@ -40,7 +40,7 @@ std::string Model::tuple(size_t statement) const {
   return concat("S", statement, "[", list, "]");
 }
 
-std::string Model::constraints(size_t statement) const {
+std::string Model::loopBounds(size_t statement) const {
   std::string text = "0 = 0";
   for (size_t loop : scop.statements[statement].loops) {
     for (const Polynomial &bound : scop.loops[loop].lower)
@@ -48,6 +48,11 @@ std::string Model::constraints(size_t statement) const {
     for (const Polynomial &bound : scop.loops[loop].upper)
       text += concat(" and ", counterName(loop), " < ", islText(bound));
   }
+  return text;
+}
+
+std::string Model::constraints(size_t statement) const {
+  std::string text = loopBounds(statement);
   for (const Condition &condition : scop.statements[statement].conditions)
     text += " and " + condition.text;
   return text;

@@ -30,6 +30,8 @@ public:
   std::string tuple(size_t statement) const;
   /// The constraints on a statement's instances.
   std::string constraints(size_t statement) const;
+  /// Those of them that its loops make.
+  std::string loopBounds(size_t statement) const;
   std::string counterName(size_t loop) const { return concat("a", scop.loops[loop].atom); }
 
   /// Finds every pair of instances that touch one element, where one writes it.

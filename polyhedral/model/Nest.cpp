@@ -35,7 +35,7 @@ void refuseWhatHasNoModel(const Block &body) {
   walk(body, [](const Stmt &stmt) {
     if (const auto *call = stmt.as<Call>())
       throw NotModelled(concat("it calls '", call->callee, "', which is too large to inline"));
-    if (stmt.is<Atomic, Critical, Print, Fail, Fence, Fork, Launch>())
+    if (stmt.is<Atomic, Critical, Print, Fail, Fence, Fork, Launch, Guard>())
       throw NotModelled("it synchronizes or prints");
     if (stmt.is<Allocate>())
       throw NotModelled("it has a private array of run-time length");
@@ -55,8 +55,8 @@ bool isListed(const std::vector<Expr> &list, const Expr &expr) {
   return std::ranges::any_of(list, [&](const Expr &other) { return same(other, expr); });
 }
 
-///   for (i = 0; i < s->n; ++i) s->a[i] = 0;   =>   n = s->n; a = s->a; for (i = 0; i < n; ++i)
-///   a[i] = 0;
+///   for (i = 0; i < s->n; ++i) s->a[i] = 0;
+///     =>   n = s->n; a = s->a; for (i = 0; i < n; ++i) a[i] = 0;
 void hoistInvariants(Nest &nest) {
   Effects effects = effectsOf(nest.body);
   std::vector<Expr> targets = targetsIn(nest.body);
@@ -131,6 +131,15 @@ void forwardTemporaries(Block &body) {
 
 } // namespace
 
+void exposeSubscripts(Nest &nest) {
+  // Each round can uncover a pointer or an invariant for the next.
+  for (int round = 0; round < 3; ++round) {
+    hoistInvariants(nest);
+    forwardTemporaries(nest.body);
+  }
+  hoistInvariants(nest);
+}
+
 Nest prepareNest(const Stmt &stmt) {
   Nest nest{.body = {stmt}};
   if (const auto *workshare = stmt.as<Workshare>()) {
@@ -155,12 +164,7 @@ Nest prepareNest(const Stmt &stmt) {
       simplify(nest.body);
     }
   refuseWhatHasNoModel(nest.body);
-  // Each round can uncover a pointer or an invariant for the next.
-  for (int round = 0; round < 3; ++round) {
-    hoistInvariants(nest);
-    forwardTemporaries(nest.body);
-  }
-  hoistInvariants(nest);
+  exposeSubscripts(nest);
   return nest;
 }
 

@@ -16,6 +16,10 @@ struct Nest {
   ir::Block setup;
 };
 
+/// Hoists invariant loads, and puts temporaries where they are used. The body may hold no call that
+/// stores to what the nest reads.
+void exposeSubscripts(Nest &nest);
+
 /// `stmt` is a Workshare, or a plan's For with workshares inside. Throws NotModelled.
 Nest prepareNest(const ir::Stmt &stmt);
 

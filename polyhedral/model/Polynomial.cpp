@@ -148,10 +148,17 @@ Polynomial PolynomialReader::modular(const Expr &expr, bool &mayWrap) {
     return Polynomial::of(atoms.intern(expr));
 
   mayWrap |= wraps;
-  Polynomial first = modular(in[0], mayWrap);
+  // In `u + k`, an unsigned `u` and a negative `k` give a small sum, and not one beyond the type.
+  auto operand = [&](const Expr &term) {
+    bool dropsSign = isRing && term->is(Op::Cast) && term->operands[0]->type.isSigned() &&
+                     term->operands[0]->type.isInt() &&
+                     term->operands[0]->type.bits() == type.bits();
+    return modular(dropsSign ? term->operands[0] : term, mayWrap);
+  };
+  Polynomial first = operand(in[0]);
   if (isCast || isScaling || expr->is(Op::Neg))
     return first * (isScaling ? int64_t{1} << in[1]->integer : (isCast ? 1 : -1));
-  Polynomial second = modular(in[1], mayWrap);
+  Polynomial second = operand(in[1]);
   if (expr->is(Op::Mul))
     return first * second;
   return expr->is(Op::Add) ? first + second : first - second;

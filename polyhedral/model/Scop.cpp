@@ -1,10 +1,10 @@
 #include "polyhedral/model/Scop.h"
 
 #include "ir/Build.h"
-#include "ir/Loops.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
 #include "ir/analysis/Jumps.h"
+#include "polyhedral/model/AffineReader.h"
 
 #include <algorithm>
 #include <utility>
@@ -43,9 +43,7 @@ constexpr size_t mostStatements = 40;
 class Extractor {
 public:
   explicit Extractor(Nest given)
-      : nest(std::move(given)), effects(effectsOf(nest.body)),
-        reader(scop.atoms,
-               [this](const Expr &expr) { return isParameter(expr) || isVarying(expr); }) {}
+      : nest(std::move(given)), effects(effectsOf(nest.body)), reader(scop, effects) {}
 
   Scop run() {
     scop.reductions = nest.reductions;
@@ -64,131 +62,18 @@ public:
       finish(statement);
     for (const Stmt &stmt : nest.setup)
       forEachLoad(stmt, [&](const Expr &place) { addAccess(scop.setupReads, place, false); });
-    scop.assumptions = std::move(reader.assumptions);
+    scop.assumptions = reader.assumptions();
     return std::move(scop);
   }
 
 private:
-  bool isParameter(const Expr &expr) const { return effects.isParameter(expr); }
-
-  bool isVarying(const Expr &expr) const {
-    if (expr->variable)
-      return !counters.contains(expr->variable) && !isParameter(expr);
-    return expr->isPlace() ||
-           std::ranges::any_of(expr->operands, [&](const Expr &e) { return isVarying(e); });
-  }
-
-  /// Gives the atoms that the reader has met since the last call their roles.
-  void classifyAtoms() {
-    for (Atom atom = scop.roles.size(); atom < scop.atoms.size(); ++atom) {
-      Expr expr = scop.atoms[atom];
-      if (auto counter = counters.find(expr->variable); counter != counters.end()) {
-        scop.roles.push_back(Role::Counter);
-        scop.values.push_back(use(counter->second));
-      } else if (isParameter(expr)) {
-        scop.roles.push_back(Role::Parameter);
-        scop.values.push_back(toInt64(expr->variable ? expr : let(scop.setup, "parameter", expr)));
-        if (expr->type.bits() == 64)
-          reader.assumptions.push_back({Polynomial::of(atom), expr->type});
-      } else {
-        scop.roles.push_back(Role::Varying);
-        scop.values.emplace_back();
-      }
-    }
-  }
-
-  /// Runs `read`, and drops its assumptions again unless its result is used.
-  std::optional<Polynomial> tryRead(const std::function<Polynomial()> &read,
-                                    const std::function<bool(const Polynomial &)> &isUsable) {
-    std::vector<RangeAssumption> before = std::exchange(reader.assumptions, {});
-    Polynomial result = read();
-    std::vector<RangeAssumption> needed = std::exchange(reader.assumptions, std::move(before));
-    classifyAtoms();
-    if (!isUsable(result) ||
-        !std::ranges::all_of(needed, [&](auto &a) { return scop.isLinear(a.value); }))
-      return std::nullopt;
-    std::ranges::copy(needed, std::back_inserter(reader.assumptions));
-    return result;
-  }
-
-  std::optional<Polynomial> affine(const Expr &expr) {
-    if (!expr->type.isIntegral())
-      return std::nullopt;
-    auto isAffine = [&](const Polynomial &p) { return scop.isAffine(p); };
-    if (auto result = tryRead([&] { return reader.value(expr); }, isAffine);
-        result || !isParameter(expr))
-      return result;
-    // A product of parameters is one more parameter.
-    return tryRead([&] { return Polynomial::of(scop.atoms.intern(expr)); }, isAffine);
-  }
-
-  /// Reads a bound that is the least (`op` is Min) or the greatest of several.
-  bool readBounds(const Expr &expr, Op op, std::vector<Polynomial> &bounds) {
-    const std::vector<Expr> &in = expr->operands;
-    if (expr->is(Op::Select) && !isParameter(expr) && (in[0]->is(Op::Lt) || in[0]->is(Op::Le))) {
-      // In `a < b ? x : y`, x is the lesser arm if `x - y` is `a - b`.
-      auto a = affine(in[0]->operands[0]);
-      auto b = affine(in[0]->operands[1]);
-      auto x = affine(in[1]);
-      auto y = affine(in[2]);
-      if (a && b && x && y && *x - *y == (op == Op::Min ? *a - *b : *b - *a)) {
-        bounds.insert(bounds.end(), {*x, *y});
-        return true;
-      }
-    }
-    if (expr->is(op) && !isParameter(expr))
-      return readBounds(in[0], op, bounds) && readBounds(in[1], op, bounds);
-    std::optional<Polynomial> bound = affine(expr);
-    if (bound)
-      bounds.push_back(*bound);
-    return bound.has_value();
-  }
-
-  std::optional<std::string> readCondition(const Expr &condition, bool holds,
-                                           std::vector<Polynomial> &compared) {
-    const std::vector<Expr> &in = condition->operands;
-    if (isParameter(condition)) {
-      Atom truth = scop.atoms.intern(condition);
-      classifyAtoms();
-      return concat(islText(Polynomial::of(truth)), holds ? " > 0" : " <= 0");
-    }
-    if (condition->is(Op::Not))
-      return readCondition(in[0], !holds, compared);
-    if (condition->is(Op::And) || condition->is(Op::Or)) {
-      auto left = readCondition(in[0], holds, compared);
-      auto right = readCondition(in[1], holds, compared);
-      if (!left || !right)
-        return std::nullopt;
-      return concat("(", *left, condition->is(Op::And) == holds ? " and " : " or ", *right, ")");
-    }
-    auto left = condition->isComparison() ? affine(in[0]) : std::nullopt;
-    auto right = left ? affine(in[1]) : std::nullopt;
-    if (!left || !right)
-      return std::nullopt;
-    std::string difference = islText(compared.emplace_back(*left - *right));
-    if (condition->is(Op::Lt))
-      return difference + (holds ? " < 0" : " >= 0");
-    if (condition->is(Op::Le))
-      return difference + (holds ? " <= 0" : " > 0");
-    return condition->is(Op::Eq) == holds
-               ? difference + " = 0"
-               : concat("(", difference, " < 0 or ", difference, " > 0)");
-  }
-
   bool visitLoop(const For &source, Statement &context) {
-    Loop loop{makeVariable(source.counter->name, Type::int64())};
-    if (source.step != 1 || exitsOf(source.body).any() ||
-        !readBounds(source.begin, Op::Max, loop.lower) ||
-        !readBounds(source.end, Op::Min, loop.upper))
+    std::optional<size_t> loop = exitsOf(source.body).any() ? std::nullopt : reader.addLoop(source);
+    if (!loop)
       return false;
-    counters[source.counter] = loop.counter;
-    loop.atom = scop.atoms.intern(use(source.counter));
-    loop.accumulators = source.accumulators;
-    classifyAtoms();
     Statement inner = context;
-    inner.loops.push_back(scop.loops.size());
+    inner.loops.push_back(*loop);
     inner.position.push_back(0);
-    scop.loops.push_back(std::move(loop));
     visit(source.body, inner);
     ++context.position.back();
     return true;
@@ -196,12 +81,12 @@ private:
 
   bool visitBranch(const If &branch, Statement &context) {
     // A test of parameters alone would only multiply the code that isl generates.
-    if (isParameter(branch.condition) && !contains<For>(branch.then) &&
+    if (effects.isParameter(branch.condition) && !contains<For>(branch.then) &&
         !contains<For>(branch.otherwise))
       return false;
     std::vector<Polynomial> compared;
-    std::optional<std::string> holds = readCondition(branch.condition, true, compared);
-    std::optional<std::string> fails = readCondition(branch.condition, false, compared);
+    std::optional<std::string> holds = reader.readCondition(branch.condition, true, compared);
+    std::optional<std::string> fails = reader.readCondition(branch.condition, false, compared);
     if (!holds || !fails)
       return false;
     context.conditions.push_back({*holds, compared});
@@ -267,31 +152,9 @@ private:
         accesses.push_back({owner, true, writes, place});
       return;
     }
-    if (!pointer->variable || !isParameter(pointer))
+    if (!pointer->variable || !effects.isParameter(pointer))
       throw NotModelled("it follows a pointer that changes from one iteration to the next");
-    std::optional<Polynomial> offset =
-        tryRead([&] { return reader.byteOffset(place); }, [](auto &) { return true; });
-    // An atom for the whole place stands for an offset of which nothing is known.
-    accesses.push_back({pointer->variable, false, writes, place,
-                        offset.value_or(Polynomial::of(scop.atoms.intern(place)))});
-    classifyAtoms();
-  }
-
-  /// Rewrites an expression over the 64-bit counters, with each subscript in the polynomial's form.
-  Expr widen(const Expr &expr) {
-    return rewrite(expr, [&](const Expr &node) -> Expr {
-      if (auto counter = counters.find(node->variable); counter != counters.end())
-        return cast(node->type, use(counter->second));
-      auto subscript = node->is(Op::Index)
-                           ? tryRead([&] { return reader.subscript(node->operands[1]); },
-                                     [](auto &) { return true; })
-                           : std::nullopt;
-      if (!subscript)
-        return nullptr;
-      return index(widen(node->operands[0]), subscript->toExpr([&](Atom atom) {
-        return scop.values[atom] ? scop.values[atom] : toInt64(widen(Expr(scop.atoms[atom])));
-      }));
-    });
+    accesses.push_back({pointer->variable, false, writes, place, reader.offsetOf(place)});
   }
 
   void finish(Statement &statement) {
@@ -301,17 +164,15 @@ private:
         addAccess(statement.accesses, target, true);
     });
     for (Access &access : statement.accesses)
-      access.place = widen(access.place);
+      access.place = reader.widen(access.place);
     walk(statement.body,
-         [&](Stmt &stmt) { forEachExpr(stmt, [&](Expr &expr) { expr = widen(expr); }); });
+         [&](Stmt &stmt) { forEachExpr(stmt, [&](Expr &expr) { expr = reader.widen(expr); }); });
   }
 
   Nest nest;
   Effects effects;
   Scop scop;
-  PolynomialReader reader;
-  /// From the program's counters to their stand-ins.
-  std::map<Var, Var> counters;
+  AffineReader reader;
 };
 
 } // namespace

@@ -10,6 +10,7 @@ namespace aclang::polyhedral {
 struct Loop {
   /// A 64-bit stand-in for the program's counter, which may have any type.
   ir::Var counter;
+  ir::Var original;
   Atom atom = 0;
   std::vector<Polynomial> lower;
   std::vector<Polynomial> upper;

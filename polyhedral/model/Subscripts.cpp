@@ -9,22 +9,26 @@
 namespace aclang::polyhedral {
 namespace {
 
+[[noreturn]] void refuse(const ir::Var &base) {
+  throw NotModelled(concat("it writes '", base->name, "', whose subscripts are not affine"));
+}
+
 class ShapeFinder {
 public:
   ShapeFinder(const Scop &scop, bool splitsAtConstants)
       : scop(scop), splitsAtConstants(splitsAtConstants) {}
 
-  Shape run(const ir::Var &base) {
-    std::vector<const Access *> accesses;
+  Shape run(const std::vector<const Access *> &accesses,
+            const std::vector<Polynomial> &moreStrides) {
+    const ir::Var &base = accesses.front()->base;
     int64_t unit = 0;
-    for (const Statement &statement : scop.statements)
-      for (const Access &access : statement.accesses)
-        if (access.base == base) {
-          if (!scop.isLinear(access.offset) || mayOverlapOthers(access.place))
-            refuse(base);
-          accesses.push_back(&access);
-          unit = std::gcd(unit, access.offset.content());
-        }
+    for (const Access *access : accesses) {
+      if (!scop.isLinear(access->offset))
+        refuse(base);
+      unit = std::gcd(unit, access->offset.content());
+    }
+    for (const Polynomial &stride : moreStrides)
+      unit = std::gcd(unit, stride.content());
     unit = std::max<int64_t>(unit, 1);
 
     Shape shape{base};
@@ -32,6 +36,8 @@ public:
       if (auto strides = stridesOf(access->offset.dividedBy(unit));
           strides.size() > shape.strides.size())
         shape.strides = strides;
+    for (const Polynomial &stride : moreStrides)
+      addStride(shape.strides, stride.dividedBy(unit));
     for (Polynomial &stride : shape.strides)
       for (const Access *access : accesses)
         shrinkToFit(stride, access->offset.dividedBy(unit));
@@ -51,37 +57,26 @@ public:
   }
 
 private:
-  [[noreturn]] static void refuse(const ir::Var &base) {
-    throw NotModelled(concat("it writes '", base->name, "', whose subscripts are not affine"));
-  }
-
-  /// Otherwise, accesses at different offsets share no byte.
-  static bool mayOverlapOthers(ir::Expr place) {
-    if (!place->type.isScalar())
-      return true;
-    for (; place->isPlace() && !place->variable; place = ir::Expr(place->operands[0]))
-      if (place->is(ir::Op::Member) && place->operands[0]->type.record().isUnion)
-        return true;
-    return false;
-  }
-
   /// A value at a typical point, for guesses that the guard then checks.
   double typical(const Polynomial &polynomial) const {
     return polynomial.evaluate(
         [&](Atom atom) { return scop.roles[atom] == Scop::Role::Counter ? 100.0 : 1e6; });
   }
 
+  void addStride(std::vector<Polynomial> &strides, Polynomial stride) const {
+    stride = typical(stride) < 0 ? stride * -1 : stride;
+    bool counts = !stride.isConstant() || (splitsAtConstants && stride.constantTerm() > 1);
+    if (!counts || std::ranges::find(strides, stride) != strides.end())
+      return;
+    strides.push_back(stride);
+    std::ranges::sort(strides, std::greater(),
+                      [&](const Polynomial &each) { return typical(each); });
+  }
+
   std::vector<Polynomial> stridesOf(const Polynomial &offset) const {
     std::vector<Polynomial> strides;
-    for (const Loop &loop : scop.loops) {
-      Polynomial stride = offset.coefficientOf(loop.atom);
-      stride = typical(stride) < 0 ? stride * -1 : stride;
-      bool counts = !stride.isConstant() || (splitsAtConstants && stride.constantTerm() > 1);
-      if (counts && std::ranges::find(strides, stride) == strides.end())
-        strides.push_back(stride);
-    }
-    std::ranges::sort(strides, std::greater(),
-                      [&](const Polynomial &stride) { return typical(stride); });
+    for (const Loop &loop : scop.loops)
+      addStride(strides, offset.coefficientOf(loop.atom));
     return strides;
   }
 
@@ -127,6 +122,20 @@ private:
 
 } // namespace
 
+Shape recoverShape(const Scop &scop, const std::vector<const Access *> &accesses,
+                   bool splitsAtConstants, const std::vector<Polynomial> &moreStrides) {
+  return ShapeFinder(scop, splitsAtConstants).run(accesses, moreStrides);
+}
+
+bool mayOverlapOthers(ir::Expr place) {
+  if (!place->type.isScalar())
+    return true;
+  for (; place->isPlace() && !place->variable; place = ir::Expr(place->operands[0]))
+    if (place->is(ir::Op::Member) && place->operands[0]->type.record().isUnion)
+      return true;
+  return false;
+}
+
 std::vector<Shape> recoverShapes(const Scop &scop, bool splitsAtConstants) {
   ir::VarSet written;
   for (const Statement &statement : scop.statements)
@@ -134,8 +143,17 @@ std::vector<Shape> recoverShapes(const Scop &scop, bool splitsAtConstants) {
       if (access.writes && !access.isLocal)
         written.insert(access.base);
   std::vector<Shape> shapes;
-  for (const ir::Var &base : written)
-    shapes.push_back(ShapeFinder(scop, splitsAtConstants).run(base));
+  for (const ir::Var &base : written) {
+    std::vector<const Access *> accesses;
+    for (const Statement &statement : scop.statements)
+      for (const Access &access : statement.accesses)
+        if (access.base == base) {
+          if (mayOverlapOthers(access.place))
+            refuse(base);
+          accesses.push_back(&access);
+        }
+    shapes.push_back(recoverShape(scop, accesses, splitsAtConstants));
+  }
   return shapes;
 }
 

@@ -18,9 +18,16 @@ struct Shape {
   std::vector<std::pair<const Access *, std::vector<Polynomial>>> subscripts;
 };
 
+/// The shape of one array, as these accesses to it show it. Those at different offsets must share
+/// no byte. Without `splitsAtConstants`, only strides that hold a parameter make a dimension.
+/// `moreStrides` are in bytes, for rows that no counter steps over. Throws NotModelled.
+Shape recoverShape(const Scop &scop, const std::vector<const Access *> &accesses,
+                   bool splitsAtConstants, const std::vector<Polynomial> &moreStrides = {});
+
+/// Whether the place may share bytes with one at another offset from the same pointer.
+bool mayOverlapOthers(ir::Expr place);
+
 /// A shape for each array that the nest writes. The others take no part in dependences.
-/// Without `splitsAtConstants`, only strides that hold a parameter make a dimension.
-/// Throws NotModelled.
 std::vector<Shape> recoverShapes(const Scop &scop, bool splitsAtConstants);
 
 } // namespace aclang::polyhedral
