@@ -36,15 +36,31 @@ bool isValueOf(const Expr &expr, const Var &variable) {
          variable;
 }
 
+/// `i != n` is `i < n` if passing the limit would overflow, and nothing else ends the loop.
+Expr orderedTest(const While &loop, const Var &variable, int64_t step) {
+  const Expr &test = loop.condition;
+  Exits exits = exitsOf(loop.body);
+  if (!loop.isAutomatic || !test->is(Op::Ne) || std::abs(step) != 1 || exits.breaks ||
+      !exits.labels.empty() || !same(test->operands[0], use(variable)))
+    return test;
+  const Expr &limit = test->operands[1];
+  bool isFixed = !readsMemory(limit) && effectsOf(loop.body).leavesAlone(limit);
+  if (!variable->type.isSigned() || !isFixed)
+    return test;
+  return step > 0 ? lt(use(variable), limit) : lt(limit, use(variable));
+}
+
 /// The header of a loop, but for its first value.
 std::optional<LoopHeader> matchHeader(const While &loop) {
   const Assign *increment = incrementOf(loop);
   if (increment == nullptr || !increment->target->variable || !increment->target->type.isInt())
     return std::nullopt;
   const Var &variable = increment->target->variable;
-  const Expr &test = loop.condition;
   std::optional<int64_t> step = constantStep(*increment);
-  if (!step || (!test->is(Op::Lt) && !test->is(Op::Le)))
+  if (!step)
+    return std::nullopt;
+  Expr test = orderedTest(loop, variable, *step);
+  if (!test->is(Op::Lt) && !test->is(Op::Le))
     return std::nullopt;
   bool upwards = *step > 0;
   const Expr &limit = test->operands[upwards ? 1 : 0];
@@ -116,8 +132,8 @@ private:
     if (loop.step.empty())
       body.pop_back();
     Effects effects = effectsOf(body);
-    if (original->storage != Storage::Automatic || addressTaken.contains(original) ||
-        effects.written.contains(original))
+    if ((original->storage != Storage::Automatic && !loop.isAutomatic) ||
+        addressTaken.contains(original) || effects.written.contains(original))
       return false;
     Exits exits = exitsOf(body);
     // A loop that leaves early may have the largest number as its limit, and too many trips to
@@ -126,17 +142,26 @@ private:
         isConstant(header.step, 1) && !header.inclusive && header.limit->type == original->type;
     if (!keepsItsHeader && (exits.breaks || exits.returns || !exits.labels.empty()))
       return false;
+    bool knowsFinalValue = isInvariant(header.limit, effects);
     if (match.isLiveAfter &&
-        (exits.breaks || !exits.labels.empty() || !isInvariant(header.limit, effects)))
+        (exits.breaks || !exits.labels.empty() || (!knowsFinalValue && !loop.isAutomatic)))
       return false;
 
+    size_t before = out.size();
     header.first = firstValue(original, effects, out);
+    // Nothing reads the first value any more, and it would keep the nest from being perfect.
+    if (loop.isAutomatic && knowsFinalValue && out.size() == before && out.back().is<Assign>())
+      out.pop_back();
     header.variable = makeVariable(original->name, original->type);
     CountedLoop counted = countLoop(header);
     substitute(body, {{original, use(header.variable)}});
+    if (match.isLiveAfter && !knowsFinalValue)
+      counted.loop.body.emplace_back(
+          Assign{use(original), add(use(header.variable), cast(original->type, header.step))});
     append(counted.loop.body, std::move(body));
+    counted.loop.isAutomatic = loop.isAutomatic;
     out.emplace_back(std::move(counted.loop), stmt.location);
-    if (match.isLiveAfter)
+    if (match.isLiveAfter && knowsFinalValue)
       out.emplace_back(Assign{use(original), counted.finalValue}, stmt.location);
     return true;
   }

@@ -4,6 +4,7 @@
 #include "ir/Loops.h"
 #include "ir/Reductions.h"
 #include "ir/Walk.h"
+#include "ir/analysis/Automatic.h"
 #include "ir/analysis/Effects.h"
 
 #include <algorithm>
@@ -31,7 +32,9 @@ bool sharesAt(const Workshare &workshare, Level level) {
 struct ForkParts {
   explicit ForkParts(Fork &fork) : level(fork.level), repeated(fork.body) {
     expandEach(repeated, [&](Stmt stmt, Block &out) {
-      if (!isShared(stmt) && (level == Level::Teams || !stmt.is<Single>()))
+      // The members would share an automatic loop if they could, so it runs once.
+      bool runsOnce = isAutomaticLoop(stmt) || (level == Level::Threads && stmt.is<Single>());
+      if (!isShared(stmt) && !runsOnce)
         out.push_back(std::move(stmt));
     });
     walk(fork.body, [&](Stmt &stmt) {
@@ -237,8 +240,9 @@ private:
 
   void flattenLoop(Stmt &stmt, const Context &context, Block &out) {
     Workshare &workshare = *stmt.as<Workshare>();
-    workshare.inOrderIf = both(workshare.overTeams ? context.teamsAlone : boolean(true),
-                               workshare.overThreads ? context.threadsAlone : boolean(true));
+    Expr isAlone = both(workshare.overTeams ? context.teamsAlone : boolean(true),
+                        workshare.overThreads ? context.threadsAlone : boolean(true));
+    workshare.inOrderIf = workshare.inOrderIf ? either(workshare.inOrderIf, isAlone) : isAlone;
     if (isConstant(workshare.inOrderIf, 1) && (context.inLoop || contains<Fork>(stmt))) {
       Block code = inOrder(std::move(workshare));
       run(code, context);

@@ -2,6 +2,7 @@
 
 #include "ir/Build.h"
 #include "ir/Walk.h"
+#include "ir/analysis/Automatic.h"
 #include "ir/analysis/Effects.h"
 #include "ir/analysis/Jumps.h"
 #include "ir/passes/RemoveAbstractions.h"
@@ -109,7 +110,7 @@ public:
     for (Stmt &stmt : block)
       forEachBlock(stmt, [&](Block &inner) {
         size_t budget = 16 * smallSize;
-        if (stmt.is<Fork, Workshare>())
+        if (stmt.is<Fork, Workshare>() || isAutomaticLoop(stmt))
           inlineWithin(inner, budget);
         else
           inlineIntoParallelCode(inner);

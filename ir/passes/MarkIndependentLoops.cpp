@@ -75,7 +75,8 @@ void mark(Block &block, const Sharers &outer) {
       const Stmt *scope =
           workshare->overThreads ? outer.threads : (workshare->overTeams ? outer.teams : &stmt);
       sharedLoops(*workshare).back()->wantsVectors =
-          scope != nullptr && !orderedChunk(*workshare) && !keepsState(*scope, *workshare);
+          scope != nullptr && !isConstant(workshare->inOrderIf, 1) && !orderedChunk(*workshare) &&
+          !keepsState(*scope, *workshare);
     }
     forEachBlock(stmt, [&](Block &nested) { mark(nested, inner); });
   }

@@ -39,6 +39,16 @@ void reachThroughPointers(Block &body, const Indirections &moved) {
   rewrite(body, rule);
 }
 
+/// The blocks of a control statement that may hold serial code. A guard's setup is plan code.
+template <class Statement, class Visit> void forEachBranch(Statement &stmt, const Visit &visit) {
+  if (auto *guard = stmt.template as<Guard>()) {
+    visit(guard->fast);
+    visit(guard->general);
+  } else {
+    forEachBlock(stmt, visit);
+  }
+}
+
 class Splitter {
 public:
   Splitter(Block &body, const SplitRules &rules) : body(body), original(body), rules(rules) {}
@@ -97,8 +107,9 @@ private:
           if (!isConstant(condition, 1))
             prepend(loop->body, {If{negation(condition), {Break{}}}});
         }
-        forEachExpr(stmt, isolate);
-        forEachBlock(stmt, [&](Block &inner) { isolateConditions(inner); });
+        if (!stmt.is<Guard>())
+          forEachExpr(stmt, isolate);
+        forEachBranch(stmt, [&](Block &inner) { isolateConditions(inner); });
       }
       out.push_back(std::move(stmt));
     }
@@ -109,7 +120,7 @@ private:
   void forEachStep(const Block &block, const std::function<void(const Stmt &)> &visit) const {
     for (const Stmt &stmt : block) {
       if (isControl(stmt))
-        forEachBlock(stmt, [&](const Block &inner) { forEachStep(inner, visit); });
+        forEachBranch(stmt, [&](const Block &inner) { forEachStep(inner, visit); });
       else
         visit(stmt);
     }
@@ -174,7 +185,9 @@ private:
         forEachExpr(stmt, [&](const Expr &expr) {
           walk(expr, [&](const Expr &node) { cross(node->variable); });
         });
-        forEachBlock(stmt, [&](const Block &inner) { findCrossingVariables(inner); });
+        if (const auto *guard = stmt.as<Guard>())
+          std::ranges::for_each(effectsOf(guard->setup).free(), cross);
+        forEachBranch(stmt, [&](const Block &inner) { findCrossingVariables(inner); });
       } else {
         std::ranges::for_each(effectsOf(stmt).free(), cross);
       }
@@ -218,7 +231,7 @@ private:
       }
       endStretch();
       if (isControl(stmt))
-        forEachBlock(stmt, [&](Block &inner) { split(inner); });
+        forEachBranch(stmt, [&](Block &inner) { split(inner); });
       out.push_back(std::move(stmt));
     }
     endStretch();
@@ -252,14 +265,17 @@ void copyChangedParameters(Region &region) {
 
 void splitSerialCode(Block &body, const SplitRules &rules) { Splitter(body, rules).run(); }
 
-void splitRegion(Region &region) {
-  copyChangedParameters(region);
+void passMappedByAddress(Region &region) {
   Indirections mapped;
   for (Var &parameter : region.parameters)
     if (parameter->storage == Storage::Mapped)
       parameter = mapped.try_emplace(parameter, parameter).first->second.pointer;
   reachThroughPointers(region.body, mapped);
+}
 
+void splitRegion(Region &region) {
+  copyChangedParameters(region);
+  passMappedByAddress(region);
   auto launch = [&](Block serial) -> Block {
     return {Stmt(Launch{"serial", int64(1), int64(1), "", std::move(serial)}, region.location)};
   };

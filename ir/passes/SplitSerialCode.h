@@ -22,6 +22,9 @@ struct SplitRules {
 ///     }
 void splitSerialCode(Block &body, const SplitRules &rules);
 
+/// Replaces each mapped parameter by a pointer to it, or to its first element.
+void passMappedByAddress(Region &region);
+
 /// Splits a region into a launch plan around launches, workshares and forks. Afterwards every
 /// parameter is a scalar: a mapped variable has become a pointer to it.
 void splitRegion(Region &region);

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "ir/Stmt.h"
+
+namespace aclang::ir {
+
+/// The operator with which the code folds values into a number, if that is all that it does with
+/// it. Only uses that are spelled like `place` are seen.
+///
+///   s = s - a[i];   if (a[i] > m) m = a[i];   m = fmax(m, a[i]);   ok = ok && a[i] > 0;
+std::optional<Combine> accumulationInto(const Expr &place, const Block &code);
+
+} // namespace aclang::ir

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ir/Module.h"
+
+namespace aclang::polyhedral {
+
+/// Turns the automatic loops that are provably parallel into workshares, and says of each loop what
+/// became of it. Needs the forks flattened. Mapped parameters become pointers.
+///
+///   for (t) for (i) b[i] = a[i] + a[i + 1];
+///     =>   for (t) guard (a and b are apart) workshare (i) ... else for (i) ...
+void parallelizeLoops(ir::Region &region, const ir::Functions &functions,
+                      ir::Diagnostics &diagnostics);
+
+} // namespace aclang::polyhedral
