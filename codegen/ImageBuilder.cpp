@@ -1,7 +1,6 @@
 #include "codegen/ImageBuilder.h"
 
-#include "codegen/MembersUsed.h"
-#include "codegen/Steering.h"
+#include "codegen/Parameters.h"
 #include "ir/Link.h"
 #include "ir/Walk.h"
 
@@ -59,62 +58,14 @@ image::Program featuresOf(const Region &region, const Functions &functions) {
   return features;
 }
 
-void findCaptures(const Record &record, uint64_t start, std::vector<uint64_t> &offsets) {
-  for (const Field &field : record.fields) {
-    if (field.type.isRecord() && !record.isUnion)
-      findCaptures(field.type.record(), start + field.offset, offsets);
-    else if (field.type.isPointer() && record.isClosure)
-      offsets.push_back(start + field.offset);
-  }
-}
-
-/// A pointer is only read if every use of it is the base of a load.
-image::Parameter describe(const Var &parameter, const Block &body) {
-  image::Parameter result{parameter->name, scalarOf(parameter->type)};
-  result.symbol = parameter->symbol;
-  if (!parameter->type.isPointer())
-    return result;
-  if (const Type &pointee = parameter->type.element();
-      pointee.isRecord() && pointee.containsPointer()) {
-    result.holderBytes = pointee.size();
-    findCaptures(pointee.record(), 0, result.nestedCaptures);
-  }
-  size_t uses = 0;
-  size_t nullTests = 0;
-  size_t loads = 0;
-  walkExprs(body, [&](const Expr &expr) {
-    uses += expr->variable == parameter ? 1 : 0;
-    nullTests +=
-        expr->is(Op::Cast) && expr->type.isBool() && expr->operands[0]->variable == parameter ? 1
-                                                                                              : 0;
-  });
-  walk(body, [&](const Stmt &stmt) {
-    forEachLoad(stmt, [&](const Expr &place) {
-      Expr base = basePointer(place);
-      loads += base && base->variable == parameter ? 1 : 0;
-    });
-    // These read their target too, and were counted as loads.
-    if (!stmt.is<Assign, Call>())
-      for (const Expr &target : targetsOf(stmt))
-        result.writes |= mentions(target, parameter);
-  });
-  result.reads = uses > nullTests;
-  result.writes |= uses > nullTests + loads;
-  if (parameter->type.element().isRecord())
-    result.members = membersUsed(parameter, body, result.writes);
-  return result;
-}
-
 } // namespace
 
-void ImageBuilder::addRegion(const Region &region, std::string file) {
+void ImageBuilder::addRegion(const Region &region, const std::vector<Extent> &extents,
+                             std::string file) {
   image::Region &entry = image.regions.emplace_back();
   entry.file = std::move(file);
   entry.line = region.location.line;
-  std::set<Var> steering = findSteeringVariables(region.body);
-  for (const Var &parameter : region.parameters)
-    entry.parameters.emplace_back(describe(parameter, region.body)).isInert =
-        !steering.contains(parameter);
+  entry.parameters = describeParameters(region, extents);
   features = featuresOf(region, functions);
   entry.isQuiet = !mayPrint(region.body, functions);
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/opencl/ProgramWriter.h"
+#include "ir/analysis/Extent.h"
 
 namespace aclang::codegen {
 
@@ -21,7 +22,8 @@ public:
       : functions(functions), options(options) {}
 
   /// Starts a region, given as splitRegion left it.
-  void addRegion(const ir::Region &region, std::string file);
+  void addRegion(const ir::Region &region, const std::vector<ir::Extent> &extents,
+                 std::string file);
   /// Adds the latest region's plan for one class of device.
   void addPlan(const ir::Region &lowered, std::string_view deviceClass);
   image::Image finish();

@@ -45,11 +45,18 @@ std::optional<image::Op> directOp(Op op) {
 class PlanWriter {
 public:
   PlanWriter(const Region &region, const std::function<uint64_t(Kernel)> &addKernel)
-      : region(region), addKernel(addKernel) {}
-
-  image::Plan run() {
+      : region(region), addKernel(addKernel) {
     for (const Var &parameter : region.parameters)
       slotOf(parameter);
+  }
+
+  Value valueAtStart(const Expr &expr) {
+    Value result = value(expr);
+    expect(slots.size() == region.parameters.size(), "a value needs more than the arguments");
+    return result;
+  }
+
+  image::Plan run() {
     write(region.body, {});
     for (const auto &[step, label] : jumps)
       plan.steps[step].target = labels.at(label);
@@ -253,7 +260,7 @@ private:
   }
 
   const Region &region;
-  const std::function<uint64_t(Kernel)> &addKernel;
+  std::function<uint64_t(Kernel)> addKernel;
   image::Plan plan;
   std::map<Var, uint64_t> slots;
   std::map<std::string, uint64_t> labels;
@@ -269,6 +276,10 @@ image::Scalar scalarOf(const Type &type) {
 
 image::Plan writePlan(const Region &region, const std::function<uint64_t(Kernel)> &addKernel) {
   return PlanWriter(region, addKernel).run();
+}
+
+image::Value writeValue(const Region &region, const Expr &expr) {
+  return PlanWriter(region, nullptr).valueAtStart(expr);
 }
 
 } // namespace aclang::codegen

@@ -20,4 +20,7 @@ image::Scalar scalarOf(const ir::Type &type);
 /// Turns a fully lowered region into steps. `addKernel` returns each kernel's number in the image.
 image::Plan writePlan(const ir::Region &region, const std::function<uint64_t(Kernel)> &addKernel);
 
+/// A plan expression over the region's parameters.
+image::Value writeValue(const ir::Region &region, const ir::Expr &expr);
+
 } // namespace aclang::codegen

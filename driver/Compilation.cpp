@@ -52,8 +52,10 @@ public:
 
 private:
   void compileRegion(ir::Region &region) {
-    racesOnHost.push_back(prepareRegion(region, diagnostics, source.allowsReassociation));
-    builder.addRegion(region, source.embeddedPath(*region.location.file));
+    Findings findings =
+        prepareRegion(region, module.functions, diagnostics, source.allowsReassociation);
+    racesOnHost.push_back(findings.mendedRace);
+    builder.addRegion(region, findings.extents, source.embeddedPath(*region.location.file));
     for (const targets::Target *target : options.classes) {
       ir::Region lowered = region;
       lowerRegion(lowered, module.functions, targets::forHost(*target, source.hostArchitecture),
@@ -131,7 +133,7 @@ bool racesWithoutImports(ir::Module module) {
   bool races = false;
   guarded({}, leftToTheLink, [&] {
     prepareModule(module);
-    races = prepareRegion(module.regions.front(), leftToTheLink);
+    races = prepareRegion(module.regions.front(), module.functions, leftToTheLink).mendedRace;
   });
   return races;
 }

@@ -8,6 +8,7 @@
 #include "ir/passes/CountLoops.h"
 #include "ir/passes/FindAccumulators.h"
 #include "ir/passes/FlattenForks.h"
+#include "ir/passes/ImplyReductions.h"
 #include "ir/passes/InlineCalls.h"
 #include "ir/passes/MarkIndependentLoops.h"
 #include "ir/passes/PrivatizeScalars.h"
@@ -15,6 +16,9 @@
 #include "ir/passes/Simplify.h"
 #include "ir/passes/SplitSerialCode.h"
 #include "polyhedral/VectorVariants.h"
+#include "polyhedral/parallel/Parallelize.h"
+#include "polyhedral/regions/AuditLoops.h"
+#include "polyhedral/regions/Extents.h"
 
 namespace aclang::driver {
 namespace {
@@ -111,19 +115,27 @@ void prepareModule(ir::Module &module) {
     ir::simplify(function.body);
 }
 
-bool prepareRegion(ir::Region &region, ir::Diagnostics &diagnostics, bool allowsReassociation) {
+Findings prepareRegion(ir::Region &region, const ir::Functions &functions,
+                       ir::Diagnostics &diagnostics, bool allowsReassociation) {
+  Findings findings;
   ir::applyThreadSettings(region.body);
   ir::removeAbstractions(region.body);
-  bool mendedRace = ir::privatizeScalars(region.body, diagnostics);
+  findings.mendedRace = ir::privatizeScalars(region.body, diagnostics);
   ir::countLoops(region.body);
   ir::simplify(region.body);
+  if (region.isOpenACC) {
+    ir::implyReductions(region.body, diagnostics);
+    polyhedral::auditIndependentLoops(region, diagnostics);
+    findings.extents = polyhedral::findExtents(region);
+  }
   ir::markIndependentLoops(region.body);
   if (allowsReassociation)
     ir::findAccumulators(region.body);
   ir::flattenForks(region.body, diagnostics);
   ir::simplify(region.body);
+  polyhedral::parallelizeLoops(region, functions, diagnostics);
   ir::splitRegion(region);
-  return mendedRace;
+  return findings;
 }
 
 void lowerRegion(ir::Region &region, const ir::Functions &functions, const targets::Target &target,

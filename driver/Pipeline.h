@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ir/Module.h"
+#include "ir/analysis/Extent.h"
 #include "polyhedral/Optimize.h"
 
 /// The passes from a front end's IR to launch plans, in the order in which they run.
@@ -8,9 +9,16 @@ namespace aclang::driver {
 
 void prepareModule(ir::Module &module);
 
-/// The steps that are the same for every device. Returns whether a race was mended.
-bool prepareRegion(ir::Region &region, ir::Diagnostics &diagnostics,
-                   bool allowsReassociation = false);
+/// What preparing a region found out for the host and the runtime.
+struct Findings {
+  bool mendedRace = false;
+  /// By parameter, for an OpenACC region.
+  std::vector<ir::Extent> extents;
+};
+
+/// The steps that are the same for every device.
+Findings prepareRegion(ir::Region &region, const ir::Functions &functions,
+                       ir::Diagnostics &diagnostics, bool allowsReassociation = false);
 
 /// Turns a prepared region into a launch plan for one class of device.
 void lowerRegion(ir::Region &region, const ir::Functions &functions, const targets::Target &target,

@@ -43,6 +43,24 @@ void check(const Step &step, const Plan &plan, const Image &image) {
   require(false);
 }
 
+/// It is computed before anything is on the device.
+void checkExtent(const Value &value, const Region &region) {
+  require(value.op != Op::Load && value.op < Op::SameAllocation && !value.type.isPointer);
+  require(value.op != Op::Slot || !region.parameters[value.value].type.isPointer);
+  for (const Value &operand : value.operands)
+    checkExtent(operand, region);
+}
+
+void check(const Parameter &parameter, const Region &region) {
+  check(parameter.type);
+  require(parameter.extent.empty() ? !parameter.fillsExtent
+                                   : parameter.extent.size() == 2 && parameter.type.isPointer);
+  for (const Value &offset : parameter.extent) {
+    check(offset, Plan{.slots = region.parameters.size()});
+    checkExtent(offset, region);
+  }
+}
+
 void check(const Image &image) {
   require(image.defaultLog <= LogMode::All);
   for (const Program &program : image.programs)
@@ -51,7 +69,7 @@ void check(const Image &image) {
     require(kernel.program < image.programs.size());
   for (const Region &region : image.regions) {
     for (const Parameter &parameter : region.parameters)
-      check(parameter.type);
+      check(parameter, region);
     for (const Plan &plan : region.plans) {
       require(plan.slots >= region.parameters.size() &&
               plan.slots <= region.parameters.size() + plan.steps.size());

@@ -12,10 +12,15 @@ inline ir::Region parseRegion(const std::string &body) {
 
 inline std::string text(const ir::Region &region) { return ir::print({{}, {region}}); }
 
+/// A loop over [0, end).
+inline std::string loop(const std::string &counter, const std::string &end,
+                        const std::string &body) {
+  return "(for (" + counter + " i32) 0:i32 " + end + " 1 false {} {" + body + "})";
+}
+
 /// A loop of `%i` over [0, n) that teams and threads share.
 inline std::string parallelLoop(const std::string &body) {
-  return "(workshare true true 1 _ _ 0:bool {} {} {(for (%i i32) 0:i32 %n 1 false {} {" + body +
-         "})})";
+  return "(workshare true true 1 _ _ 0:bool {} {} {" + loop("%i", "%n", body) + "})";
 }
 
 } // namespace aclang::test

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "image/Image.h"
+#include "ir/Module.h"
+#include "ir/analysis/Extent.h"
+
+namespace aclang::codegen {
+
+/// What the runtime needs to know of each parameter of a region, given as splitRegion left it.
+/// `extents` is empty, or has one for each parameter.
+std::vector<image::Parameter> describeParameters(const ir::Region &region,
+                                                 const std::vector<ir::Extent> &extents);
+
+} // namespace aclang::codegen

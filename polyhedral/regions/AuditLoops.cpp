@@ -1,0 +1,193 @@
+#include "polyhedral/regions/AuditLoops.h"
+
+#include "ir/Build.h"
+#include "ir/Loops.h"
+#include "ir/Walk.h"
+#include "ir/analysis/Jumps.h"
+#include "polyhedral/model/Conflicts.h"
+#include "polyhedral/regions/RegionAccesses.h"
+
+#include <algorithm>
+
+namespace aclang::polyhedral {
+using namespace ir;
+
+namespace {
+
+using Order = Conflicts::Order;
+
+/// Looks for a dependence through one array among the accesses that certainly happen in a loop.
+class ArrayAudit {
+public:
+  ArrayAudit(const Accesses &accesses, size_t loop)
+      : accesses(accesses), scop(accesses.scop), loop(loop), model(context, scop) {}
+
+  std::optional<std::string> run(const Var &base) const {
+    std::vector<size_t> statements = accesses.through(base);
+    std::erase_if(statements, [&](size_t s) { return !isEvidence(s); });
+    auto writes = [&](size_t s) { return accesses.access(s).writes; };
+    if (std::ranges::none_of(statements, writes))
+      return std::nullopt;
+    Conflicts conflicts(model, accesses, statements, true);
+    auto any = [](size_t) { return true; };
+    if (!conflicts.exist(loop, writes, Order::Earlier, any) &&
+        !conflicts.exist(loop, any, Order::Earlier, writes))
+      return std::nullopt;
+    for (bool readsToo : {true, false})
+      for (size_t first : statements)
+        for (size_t second : statements)
+          if ((readsToo ? writes(first) != writes(second)
+                        : storesCounter(first) && writes(second)) &&
+              alwaysConflict(conflicts, first, second))
+            return describeDependence(base, writes(first), writes(second), true);
+    return std::nullopt;
+  }
+
+private:
+  bool isEvidence(size_t statement) const {
+    const Site &site = accesses.sites[statement];
+    return std::ranges::count(scop.statements[statement].loops, loop) > 0 && site.isCertain &&
+           !site.isAtomic && site.assumptions.empty() &&
+           scop.isLinear(accesses.access(statement).offset);
+  }
+
+  /// Iterations that all store the same value do no harm.
+  bool storesCounter(size_t statement) const {
+    return mentions(accesses.sites[statement].stored, scop.loops[loop].original);
+  }
+
+  /// isl does not know that `k == 0` and `k == 1` exclude each other.
+  bool mayExcludeEachOther(size_t first, size_t second) const {
+    auto hasOwnTest = [&](size_t a, size_t b) {
+      return std::ranges::any_of(scop.statements[a].conditions, [&](const Condition &test) {
+        return test.compared.size() != 1 &&
+               std::ranges::count(scop.statements[b].conditions, test.text, &Condition::text) == 0;
+      });
+    };
+    return hasOwnTest(first, second) && hasOwnTest(second, first);
+  }
+
+  /// The parameters for which the statement runs, in loops that have more than `trips` iterations.
+  isl::set runsAtLength(size_t statement, int64_t trips) const {
+    std::string deep = model.loopBounds(statement);
+    for (size_t around : scop.statements[statement].loops)
+      for (const Polynomial &lower : scop.loops[around].lower)
+        if (!scop.constantTrips(around))
+          deep += concat(" and ", model.counterName(around), " >= ", islText(lower + trips));
+    auto parametersOf = [&](const std::string &constraints) {
+      return model.parse<isl::set>(concat(model.tuple(statement), " : ", constraints)).params();
+    };
+    return parametersOf(deep).intersect(parametersOf(model.constraints(statement)));
+  }
+
+  bool alwaysConflict(const Conflicts &conflicts, size_t first, size_t second) const {
+    // A greater distance may be that between two short rows.
+    const Expr &place = accesses.access(first).place;
+    int64_t distance = place->is(Op::Index) && place->operands[0]->type.isPointer() ? 2 : 1;
+    isl::set when = conflicts.when(
+        loop, [&](size_t s) { return s == first; }, Order::Earlier,
+        [&](size_t s) { return s == second; });
+    if (when.is_empty() || mayExcludeEachOther(first, second))
+      return false;
+    isl::set runs = runsAtLength(first, distance).intersect(runsAtLength(second, distance));
+    return !runs.is_empty() && runs.is_subset(when);
+  }
+
+  const Accesses &accesses;
+  const Scop &scop;
+  size_t loop;
+  IslContext context;
+  Model model;
+};
+
+class Auditor {
+public:
+  Auditor(Region region, Diagnostics &diagnostics)
+      : accesses(modelRegion(region)), diagnostics(diagnostics) {}
+
+  /// `owned` has the variables of which each member of the innermost fork has a copy.
+  void run(Block &block, const VarSet &owned) const {
+    for (Stmt &stmt : block) {
+      if (auto *workshare = stmt.as<Workshare>()) {
+        bool isShared = workshare->overTeams || workshare->overThreads;
+        std::optional<std::string> fault = inScalars(stmt, isShared ? owned : VarSet());
+        if (fault = fault ? fault : inArrays(*workshare); fault) {
+          diagnostics.warning(stmt.location, concat("this loop is not independent: ", *fault,
+                                                    "; mark it 'seq' or 'auto'"));
+          workshare->inOrderIf = boolean(true);
+        }
+      }
+      VarSet inner = stmt.is<Fork>() ? effectsOf(stmt).declared : owned;
+      forEachBlock(stmt, [&](Block &nested) { run(nested, inner); });
+    }
+  }
+
+private:
+  static bool certainlyReads(const Expr &expr, const Var &variable) {
+    if (expr->is(Op::Select) || expr->is(Op::And) || expr->is(Op::Or))
+      return certainlyReads(expr->operands[0], variable);
+    return expr->variable == variable || std::ranges::any_of(expr->operands, [&](auto &e) {
+             return certainlyReads(e, variable);
+           });
+  }
+
+  static std::optional<std::string> inScalars(const Stmt &stmt, const VarSet &owned) {
+    const Workshare &workshare = *stmt.as<Workshare>();
+    const Block &iteration = sharedLoops(workshare).back()->body;
+    Effects effects = effectsOf(stmt);
+    Expr trips = tripCount(workshare.loop());
+    if (exitsOf(iteration).any() || contains<Label>(iteration) || isConstant(trips, 0) ||
+        isConstant(trips, 1))
+      return std::nullopt;
+    for (const Stmt &step : iteration) {
+      Var variable = definitionIn(step).first;
+      if (!variable || effects.declared.contains(variable) || owned.contains(variable) ||
+          effects.addressTaken.contains(variable))
+        continue;
+      const Stmt &first = *std::ranges::find_if(iteration, [&](const Stmt &each) {
+        return effectsOf(each).mentioned.contains(variable);
+      });
+      auto [defined, value] = definitionIn(first);
+      if (value && (certainlyReads(value, variable) ||
+                    (!defined && certainlyReads(first.as<Assign>()->target, variable))))
+        return concat("each iteration reads the '", variable->name,
+                      "' that the one before it wrote");
+    }
+    return std::nullopt;
+  }
+
+  std::optional<std::string> inArrays(const Workshare &workshare) const {
+    for (const For *shared : sharedLoops(workshare))
+      if (std::optional<size_t> loop = accesses.loopOf(shared->counter))
+        for (const Var &base : accesses.writtenBases())
+          if (std::optional<std::string> fault = inArray(*loop, base))
+            return fault;
+    return std::nullopt;
+  }
+
+  std::optional<std::string> inArray(size_t loop, const Var &base) const {
+    try {
+      return ArrayAudit(accesses, loop).run(base);
+    } catch (const NotModelled &) {
+      return std::nullopt;
+    } catch (const isl::exception &) {
+      return std::nullopt;
+    }
+  }
+
+  Accesses accesses;
+  Diagnostics &diagnostics;
+};
+
+} // namespace
+
+void auditIndependentLoops(Region &region, Diagnostics &diagnostics) {
+  try {
+    if (contains<Workshare>(region.body))
+      Auditor(region, diagnostics).run(region.body, {});
+  } catch (const NotModelled &) {
+    return;
+  }
+}
+
+} // namespace aclang::polyhedral

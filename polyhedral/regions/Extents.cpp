@@ -1,0 +1,299 @@
+#include "polyhedral/regions/Extents.h"
+
+#include "ir/Build.h"
+#include "ir/Walk.h"
+#include "polyhedral/emit/IslToIr.h"
+#include "polyhedral/model/Conflicts.h"
+#include "polyhedral/model/Guards.h"
+#include "polyhedral/regions/RegionAccesses.h"
+
+#include <isl/set.h>
+
+#include <algorithm>
+#include <numeric>
+
+namespace aclang::polyhedral {
+using namespace ir;
+
+namespace {
+
+/// Beyond any offset, and far from overflowing.
+constexpr int64_t farAway = int64_t{1} << 60;
+
+/// Accesses whose offsets are `origin` plus the sum of stride times subscript. The strides and the
+/// origin hold what is not affine, so that isl can work on the subscripts.
+struct Family {
+  Polynomial origin;
+  /// Outermost first. The last is a constant.
+  std::vector<Polynomial> strides;
+  int64_t size = 0;
+  /// The subscripts that are touched, and those of them that are written for certain.
+  isl::set touched;
+  isl::set filled;
+};
+
+isl::pw_aff least(const isl::set &set, size_t dimension) {
+  return isl::manage(isl_set_dim_min(set.copy(), static_cast<int>(dimension)));
+}
+
+isl::pw_aff greatest(const isl::set &set, size_t dimension) {
+  return isl::manage(isl_set_dim_max(set.copy(), static_cast<int>(dimension)));
+}
+
+class ExtentFinder {
+public:
+  explicit ExtentFinder(const Accesses &accesses)
+      : accesses(accesses), scop(accesses.scop), model(context, scop) {}
+
+  Extent run(const Var &base) {
+    std::vector<size_t> statements = accesses.through(base);
+    std::erase_if(statements, [&](size_t s) { return accesses.sites[s].followsWrite; });
+    auto firstRead =
+        std::ranges::find_if(statements, [&](size_t s) { return !accesses.access(s).writes; });
+    for (size_t statement : statements) {
+      requireExactModel(statement);
+      add(statement, firstRead == statements.end() || endsBefore(statement, *firstRead));
+    }
+    if (families.empty())
+      return {int64(0), int64(0)};
+    Extent extent;
+    for (const Family &family : families) {
+      auto [begin, end] = bytesOf(family);
+      extent.begin = extent.begin ? minimum(extent.begin, begin) : begin;
+      extent.end = extent.end ? maximum(extent.end, end) : end;
+    }
+    extent.isFilled = families.size() == 1 && isFilled(families.front());
+    return extent;
+  }
+
+private:
+  bool endsBefore(size_t first, size_t second) const {
+    const std::vector<size_t> &a = scop.statements[first].loops;
+    const std::vector<size_t> &b = scop.statements[second].loops;
+    return first < second && (a.empty() || b.empty() || a.front() != b.front());
+  }
+
+  void requireExactModel(size_t statement) const {
+    const Site &site = accesses.sites[statement];
+    const Polynomial &offset = accesses.access(statement).offset;
+    const std::vector<size_t> &loops = scop.statements[statement].loops;
+    bool isExact = scop.isLinear(offset);
+    for (size_t depth = 0; depth < site.narrowedLoops; ++depth)
+      isExact &= offset.coefficientOf(scop.loops[loops[depth]].atom).isZero();
+    if (!isExact || std::ranges::any_of(site.assumptions, [&](const RangeAssumption &assumption) {
+          return mayWrapBelowZero(assumption, statement);
+        }))
+      throw NotModelled("an access has no exact model");
+  }
+
+  /// A test such as `(unsigned)(i - 1) < n` wraps on purpose.
+  bool mayWrapBelowZero(const RangeAssumption &assumption, size_t statement) const {
+    const Polynomial &value = assumption.value;
+    if (assumption.type.isSigned() || !scop.has(value, Scop::Role::Counter))
+      return false;
+    if (!scop.isAffine(value))
+      return true;
+    // The test itself would rule out the values that wrap, so only the loops count.
+    std::string text = concat(model.tuple(statement), " : ", model.loopBounds(statement), " and ",
+                              islText(value), " < 0");
+    for (Atom atom = 0; atom < scop.roles.size(); ++atom)
+      if (scop.roles[atom] == Scop::Role::Parameter && !scop.atoms[atom]->type.isSigned())
+        text += concat(" and ", islText(Polynomial::of(atom)), " >= 0");
+    return !model.parse<isl::set>(text).is_empty();
+  }
+
+  void add(size_t statement, bool precedesReads) {
+    const Access &access = accesses.access(statement);
+    auto size = static_cast<int64_t>(access.place->type.size());
+    int64_t unit = std::max<int64_t>(std::gcd(size, access.offset.content()), 1);
+    Polynomial rest = access.offset;
+    std::vector<std::pair<Polynomial, Polynomial>> rows;
+    for (size_t loop : scop.statements[statement].loops) {
+      Polynomial counter = Polynomial::of(scop.loops[loop].atom);
+      Polynomial coefficient = rest.coefficientOf(scop.loops[loop].atom);
+      if (coefficient.isConstant())
+        continue;
+      rest = rest - coefficient * counter;
+      int64_t factor = coefficient.content() / unit;
+      factor = coefficient.terms().rbegin()->second < 0 ? -factor : factor;
+      Polynomial stride = coefficient.dividedBy(factor);
+      auto row = std::ranges::find(rows, stride, &std::pair<Polynomial, Polynomial>::first);
+      if (row == rows.end())
+        row = rows.insert(rows.end(), {stride, 0});
+      row->second = row->second + counter * factor;
+    }
+    std::ranges::sort(rows, std::greater(), [](auto &row) { return row.first.degree(); });
+    // A parameter is part of the last subscript only if no row can account for it.
+    Polynomial column;
+    for (const auto &[monomial, coefficient] : rest.terms())
+      if (monomial.empty() || (monomial.size() == 1 &&
+                               (rows.empty() || scop.roles[monomial[0]] == Scop::Role::Counter)))
+        column = column + Polynomial(monomial, coefficient);
+    rows.emplace_back(unit, column.dividedBy(unit));
+
+    Family family{rest - column, {}, size};
+    std::vector<Polynomial> subscripts;
+    for (const auto &[stride, subscript] : rows) {
+      family.strides.push_back(stride);
+      subscripts.push_back(subscript);
+    }
+    family.touched = model.parse<isl::set>(imageText(model, statement, subscripts));
+    bool fills = access.writes && precedesReads && accesses.sites[statement].isCertain;
+    family.filled = fills ? family.touched : isl::set::empty(family.touched.space());
+    join(std::move(family));
+  }
+
+  void join(Family family) {
+    if (family.touched.is_empty())
+      return;
+    auto known = std::ranges::find_if(families, [&](const Family &other) {
+      return other.origin == family.origin && other.strides == family.strides &&
+             other.size == family.size;
+    });
+    if (known == families.end())
+      return families.push_back(std::move(family));
+    known->touched = known->touched.unite(family.touched).coalesce();
+    known->filled = known->filled.unite(family.filled).coalesce();
+  }
+
+  std::pair<Expr, Expr> bytesOf(const Family &family) const {
+    const isl::set &touched = family.touched;
+    isl::set runs = touched.params().coalesce();
+    isl::ast_build build = isl::ast_build::from_context(runs);
+    IslToIr translator(scop);
+    auto valueOf = [&](const isl::pw_aff &value) {
+      return translator.expr(build.expr_from(value.coalesce()));
+    };
+    // The box around the subscripts always covers them. If the rows stay apart, the first and the
+    // last element that are really touched are the lexicographic extremes.
+    isl::pw_multi_aff first = touched.lexmin_pw_multi_aff();
+    isl::pw_multi_aff last = touched.lexmax_pw_multi_aff();
+    Interval box = {int64(0), int64(0)};
+    Interval ends = box;
+    Expr rowsStayApart = boolean(true);
+    bool cornersAreTouched = true;
+    for (size_t d = family.strides.size(); d-- > 0;) {
+      Expr stride = scop.toExpr(family.strides[d]);
+      rowsStayApart = both(rowsStayApart, le(sub(box.high, box.low), stride));
+      isl::pw_aff low = least(touched, d);
+      isl::pw_aff high = greatest(touched, d);
+      Expr atLow = mul(valueOf(low), stride);
+      Expr atHigh = mul(valueOf(high), stride);
+      Expr ascends = le(int64(0), stride);
+      box = {ir::add(box.low, select(ascends, atLow, atHigh)),
+             ir::add(box.high, select(ascends, atHigh, atLow))};
+      isl::pw_aff atFirst = first.at(static_cast<int>(d));
+      isl::pw_aff atLast = last.at(static_cast<int>(d));
+      cornersAreTouched &= low.ne_set(atFirst).is_empty() && high.ne_set(atLast).is_empty();
+      ends = {ir::add(ends.low, mul(valueOf(atFirst), stride)),
+              ir::add(ends.high, mul(valueOf(atLast), stride))};
+    }
+    if (!cornersAreTouched)
+      box = {select(rowsStayApart, ends.low, box.low), select(rowsStayApart, ends.high, box.high)};
+    isl::ast_build anywhere = isl::ast_build::from_context(isl::set::universe(runs.space()));
+    Expr isTouched = cast(Type::boolean(), translator.expr(anywhere.expr_from(runs)));
+    Expr origin = scop.toExpr(family.origin);
+    return {select(isTouched, ir::add(box.low, origin), int64(farAway)),
+            select(isTouched, plus(ir::add(box.high, origin), family.size), int64(-farAway))};
+  }
+
+  /// Whether the writes cover a box whose rows follow each other with no gap.
+  bool isFilled(const Family &family) const {
+    const isl::set &touched = family.touched;
+    if (family.strides.back() != family.size || !touched.is_subset(family.filled))
+      return false;
+    isl::set box = isl::set::universe(touched.space())
+                       .lower_bound(touched.min_multi_pw_aff())
+                       .upper_bound(touched.max_multi_pw_aff());
+    if (!box.is_subset(touched))
+      return false;
+    for (size_t d = 1; d < family.strides.size(); ++d) {
+      isl::pw_aff length = greatest(touched, d).sub(least(touched, d));
+      if (std::ranges::none_of(scop.loops, [&](const Loop &loop) {
+            Polynomial trips = loop.upper.front() - loop.lower.front();
+            return !scop.has(trips, Scop::Role::Counter) &&
+                   trips * family.strides[d] == family.strides[d - 1] &&
+                   length.ne_set(model.parse<isl::pw_aff>(concat("[", islText(trips - 1), "]")))
+                       .is_empty();
+          }))
+        return false;
+    }
+    return true;
+  }
+
+  const Accesses &accesses;
+  const Scop &scop;
+  IslContext context;
+  Model model;
+  std::vector<Family> families;
+};
+
+/// Whether a subscript or a bound goes through a type so narrow that it may wrap on purpose.
+bool mayWrap(const Scop &scop, const Access &access) {
+  return std::ranges::any_of(scop.assumptions, [&](const RangeAssumption &assumption) {
+    constexpr int64_t negativeAsUnsigned = int64_t{1} << 31;
+    bool isSuspect =
+        assumption.type.bits() < 32 || assumption.value.constantTerm() >= negativeAsUnsigned;
+    return isSuspect && assumption.value.uses(
+                            [&](Atom atom) { return !access.offset.coefficientOf(atom).isZero(); });
+  });
+}
+
+/// The same value from the region's arguments alone, or null. It never divides by zero, since the
+/// program may have tested for that first.
+Expr fromArguments(const Expr &value, const Scop &scop, const Region &region) {
+  Substitution parameters;
+  for (const Stmt &stmt : scop.setup)
+    parameters.insert(definitionIn(stmt));
+  ExprRule avoidZero = [&](const Expr &expr) -> Expr {
+    if ((!expr->is(Op::Div) && !expr->is(Op::Rem)) || expr->operands[1]->is(Op::Int))
+      return nullptr;
+    Expr divisor = rewrite(expr->operands[1], avoidZero);
+    return binary(expr->op, rewrite(expr->operands[0], avoidZero),
+                  select(eq(divisor, number(expr->type, 0)), number(expr->type, 1), divisor));
+  };
+  Expr result = rewrite(substitute(value, parameters), avoidZero);
+  bool usesMore = anyOf(result, [&](const Expr &node) {
+    return !node->type.isIntegral() || node->isPlanQuery() ||
+           (node->variable && (!node->variable->symbol.empty() ||
+                               std::ranges::count(region.parameters, node->variable) == 0));
+  });
+  return usesMore ? nullptr : result;
+}
+
+Extent extentOf(const Var &parameter, const Accesses &accesses, const Region &region) {
+  if (!parameter->type.isPointer() || accesses.escaped.contains(parameter) ||
+      effectsOf(region.body).mayChange(parameter) ||
+      std::ranges::any_of(accesses.through(parameter),
+                          [&](size_t s) { return mayWrap(accesses.scop, accesses.access(s)); }))
+    return {};
+  try {
+    Extent extent = ExtentFinder(accesses).run(parameter);
+    extent.begin = fromArguments(extent.begin, accesses.scop, region);
+    extent.end = fromArguments(extent.end, accesses.scop, region);
+    // A pointer from memory might lead into the same bytes, and read them first.
+    extent.isFilled &= !accesses.followsOtherPointers;
+    return extent.begin && extent.end ? extent : Extent();
+  } catch (const NotModelled &) {
+    return {};
+  } catch (const isl::exception &) {
+    return {};
+  }
+}
+
+} // namespace
+
+std::vector<Extent> findExtents(const Region &region) {
+  std::vector<Extent> extents(region.parameters.size());
+  try {
+    Region copy = region;
+    Accesses accesses = modelRegion(copy);
+    for (size_t i = 0; i < extents.size(); ++i)
+      extents[i] = extentOf(copy.parameters[i], accesses, copy);
+    return extents;
+  } catch (const NotModelled &) {
+    return extents;
+  }
+}
+
+} // namespace aclang::polyhedral

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "ir/Module.h"
+#include "ir/analysis/Extent.h"
+
+namespace aclang::polyhedral {
+
+/// For each parameter, the bytes that the region may touch through it. An access under a test on
+/// data counts as if it happened. Needs the loops counted.
+///
+///   for (i = 0; i < n; ++i) if (i > 0) b[i] = a[i - 1];
+///     =>   a[0 : n - 1], and b[1 : n - 1], which is filled
+std::vector<ir::Extent> findExtents(const ir::Region &region);
+
+} // namespace aclang::polyhedral
