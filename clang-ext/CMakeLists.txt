@@ -1,4 +1,4 @@
-aclang_component(aclang_clang_ext USES aclang_ir PRIVATE aclang_llvm ${ACLANG_LIBCLANG})
+aclang_component(aclang_clang_ext USES aclang_ir aclang_image PRIVATE aclang_llvm ${ACLANG_LIBCLANG})
 
 # The C files of support/ go into the compiler as text.
 foreach(part IN ITEMS bits complex heap locks strings)

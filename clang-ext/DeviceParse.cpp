@@ -1,7 +1,10 @@
 #include "clang-ext/DeviceParse.h"
 
 #include "clang-ext/OpenMPPragmas.h"
-#include "clang-ext/lower/ModuleLowering.h"
+#include "clang-ext/lower/OpenACC.h"
+#include "clang-ext/openacc/Captures.h"
+#include "clang-ext/openacc/Declarations.h"
+#include "clang-ext/openacc/Pragmas.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/StmtOpenMP.h>
@@ -35,18 +38,16 @@ private:
 
   void lowerFile(clang::ASTContext &context) {
     Definitions definitions = findDefinitions(context);
+    openacc::admitDeclaredGlobals(context);
     ModuleLowering unit(context);
     for (const clang::OMPClause *clause : definitions.requirements)
       require(unit, *clause);
     for (const FoundRegion &region :
          wanted ? matchRegions(*wanted, definitions) : allRegions(definitions))
-      guarded(unit.location(region.directive->getBeginLoc()), [&] {
-        if (const clang::Expr *pointer = findMovedPointer(*region.directive))
-          unit.fail(pointer->getExprLoc(),
-                    "a pointer that starts from the host's value cannot bring its last value back "
-                    "from a device; step an index instead");
-        unit.addRegion(*region.directive, *region.onHost, *region.parent);
-      });
+      if (region.compute != nullptr)
+        guarded(unit.location(region.compute->getBeginLoc()), [&] { addCompute(unit, region); });
+      else
+        guarded(unit.location(region.directive->getBeginLoc()), [&] { addTarget(unit, region); });
     if (wanted && !diagnostics.hasErrors())
       addExports(unit, definitions.functions);
     source.module = unit.takeModule();
@@ -54,6 +55,29 @@ private:
       if (!function.obstacle.empty())
         function.obstacle += callsToObstacle[function.symbol];
     source.allowsContraction &= unit.allowsContraction;
+  }
+
+  static void addTarget(ModuleLowering &unit, const FoundRegion &region) {
+    if (const clang::Expr *pointer = findMovedPointer(*region.directive))
+      unit.fail(pointer->getExprLoc(),
+                "a pointer that starts from the host's value cannot bring its last value back "
+                "from a device; step an index instead");
+    BodyLowering body(unit);
+    unit.addRegion(lowerTargetRegion(body, *region.directive, *region.onHost), *region.parent);
+  }
+
+  void addCompute(ModuleLowering &unit, const FoundRegion &region) {
+    if (!captures.contains(region.compute))
+      captures.merge(openacc::findCaptures(*region.parent));
+    const std::vector<openacc::Capture> &passed = captures[region.compute].captures;
+    std::string arguments;
+    for (const openacc::Capture &capture : passed)
+      arguments += signatureOf(capture);
+    if (arguments != region.arguments.value_or(arguments))
+      unit.fail(region.compute->getBeginLoc(),
+                "the host's and the device's versions of this region use different variables");
+    BodyLowering body(unit);
+    unit.addRegion(lowerComputeRegion(body, *region.compute, passed), *region.parent);
   }
 
   /// A function is for the device if it is declared so, or if device code calls it.
@@ -112,6 +136,7 @@ private:
 
   const std::optional<std::vector<WantedRegion>> &wanted;
   ir::Diagnostics &diagnostics;
+  std::map<const openacc::Construct *, openacc::RegionCaptures> captures;
   /// By an export's symbol: the notes that lead from it to what a device cannot do.
   std::map<std::string, std::string> callsToObstacle;
 };
@@ -135,8 +160,8 @@ std::optional<DeviceSource> parseForDevice(clang::CompilerInstance &host,
                                            const std::optional<std::vector<WantedRegion>> &wanted,
                                            ir::Diagnostics &diagnostics) {
   auto invocation = std::make_shared<clang::CompilerInvocation>(host.getInvocation());
-  invocation->getLangOpts().OpenMPIsTargetDevice = true;
-  invocation->getLangOpts().OMPTargetTriples.clear();
+  bool hasTargets = !std::exchange(invocation->getLangOpts().OMPTargetTriples, {}).empty();
+  invocation->getLangOpts().OpenMPIsTargetDevice = hasTargets;
   invocation->getFrontendOpts().ProgramAction = clang::frontend::ParseSyntaxOnly;
   invocation->getFrontendOpts().AuxTriple = host.getTargetOpts().Triple;
   invocation->getFrontendOpts().AddPluginActions.clear();
@@ -155,7 +180,9 @@ std::optional<DeviceSource> parseForDevice(clang::CompilerInstance &host,
   device.setVirtualFileSystem(host.getVirtualFileSystemPtr());
   device.createDiagnostics();
   replacePrecompiledHeader(device);
-  adjustOpenMPPragmas(device);
+  if (hasTargets)
+    adjustOpenMPPragmas(device);
+  openacc::adjustPragmas(device);
   DeviceAction action(wanted, diagnostics);
   action.source.embeddedPath = [invocation](const std::string &path) {
     llvm::SmallString<128> mapped(path);

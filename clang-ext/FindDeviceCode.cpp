@@ -1,5 +1,7 @@
 #include "clang-ext/FindDeviceCode.h"
 
+#include "clang-ext/openacc/Declarations.h"
+#include "clang-ext/openacc/Reductions.h"
 #include "ir/Diagnostics.h"
 
 #include <clang/AST/ASTContext.h>
@@ -166,6 +168,8 @@ public:
     ir::expect(wanted.parent != nullptr && wanted.parent->getDefinition() != nullptr,
                "a 'target' construct stands outside any function");
     const FunctionDecl &hostParent = *wanted.parent->getDefinition();
+    if (wanted.computeNumber)
+      return matchCompute(wanted, *wanted.computeNumber);
     RegionSearch host(hostParent);
     Directives onHost = host.onLine(wanted.line);
     const FunctionDecl *parent = counterpartOf(hostParent);
@@ -187,6 +191,16 @@ public:
   }
 
 private:
+  FoundRegion matchCompute(const WantedRegion &wanted, size_t number) {
+    const FunctionDecl *parent = counterpartOf(*wanted.parent);
+    if (parent == nullptr || openacc::computeConstructsOf(*parent).size() !=
+                                 openacc::computeConstructsOf(*wanted.parent).size())
+      fail(wanted, "this construct is not there when the file is read as device code");
+    return {.parent = parent,
+            .compute = openacc::computeConstructsOf(*parent)[number],
+            .arguments = wanted.arguments};
+  }
+
   const FunctionDecl *counterpartOf(const FunctionDecl &function) {
     std::string key = keyOf(function);
     const std::vector<const FunctionDecl *> &candidates = deviceParents[key];
@@ -232,21 +246,38 @@ void findDeviceOnlyIn(const clang::DeclContext &scope, std::vector<clang::ValueD
   }
 }
 
+Definitions withReductions(Definitions definitions) {
+  for (const FunctionDecl *function : definitions.functions)
+    openacc::restoreReductions(*function);
+  return definitions;
+}
+
 } // namespace
 
 Definitions findDefinitions(clang::ASTContext &context) {
   DefinitionFinder finder;
   finder.TraverseAST(context);
-  return std::move(finder.found);
+  return withReductions(std::move(finder.found));
 }
 
-bool hasRegions(const FunctionDecl &definition) { return !RegionSearch(definition).all.empty(); }
+Definitions findDefinitions(clang::Decl &declaration) {
+  DefinitionFinder finder;
+  finder.TraverseDecl(&declaration);
+  return withReductions(std::move(finder.found));
+}
+
+bool hasRegions(const FunctionDecl &definition) {
+  return !RegionSearch(definition).all.empty() || !openacc::computeConstructsOf(definition).empty();
+}
 
 std::vector<FoundRegion> allRegions(const Definitions &definitions) {
   std::vector<FoundRegion> regions;
-  for (const FunctionDecl *function : definitions.functions)
+  for (const FunctionDecl *function : definitions.functions) {
     for (const clang::OMPExecutableDirective *directive : RegionSearch(*function).all)
       regions.push_back({directive, function});
+    for (const openacc::Construct *compute : openacc::computeConstructsOf(*function))
+      regions.push_back({.parent = function, .compute = compute});
+  }
   return regions;
 }
 
@@ -256,7 +287,7 @@ std::vector<FoundRegion> matchRegions(const std::vector<WantedRegion> &wanted,
   std::vector<size_t> positions;
   positions.reserve(wanted.size());
   for (const WantedRegion &region : wanted)
-    positions.push_back(totals[{region.parent, region.line}]++);
+    positions.push_back(region.computeNumber ? 0 : totals[{region.parent, region.line}]++);
   RegionMatcher matcher(device);
   std::vector<FoundRegion> regions;
   for (auto [region, position] : llvm::zip(wanted, positions))
@@ -271,7 +302,7 @@ bool hasOneDefinition(const FunctionDecl &definition) {
 
 bool isDeclaredForDevice(const FunctionDecl &function) {
   auto type = deviceTypeOf(function);
-  return type && type != clang::OMPDeclareTargetDeclAttr::DT_Host;
+  return (type && type != clang::OMPDeclareTargetDeclAttr::DT_Host) || openacc::isRoutine(function);
 }
 
 std::vector<clang::ValueDecl *> findDeviceOnly(clang::ASTContext &context) {

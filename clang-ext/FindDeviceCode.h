@@ -1,12 +1,16 @@
 #pragma once
 
+#include <optional>
+#include <string>
 #include <vector>
 
 namespace clang {
 class ASTContext;
+class Decl;
 class FunctionDecl;
 class OMPClause;
 class OMPExecutableDirective;
+class OpenACCConstructStmt;
 class ValueDecl;
 } // namespace clang
 
@@ -21,11 +25,15 @@ struct Definitions {
 };
 
 Definitions findDefinitions(clang::ASTContext &context);
+Definitions findDefinitions(clang::Decl &declaration);
 
-/// A `target` construct for which the host has code, in the host's parse.
+/// A region for which the host has code, in the host's parse.
 struct WantedRegion {
   const clang::FunctionDecl *parent = nullptr;
   unsigned line = 0;
+  /// For OpenACC: its place among its parent's compute constructs, and what the host passes to it.
+  std::optional<size_t> computeNumber;
+  std::string arguments;
 };
 
 struct FoundRegion {
@@ -33,6 +41,9 @@ struct FoundRegion {
   const clang::FunctionDecl *parent = nullptr;
   /// The same construct in the host's parse, or itself if there is none.
   const clang::OMPExecutableDirective *onHost = directive;
+  /// For OpenACC, which has neither of those.
+  const clang::OpenACCConstructStmt *compute = nullptr;
+  std::optional<std::string> arguments;
 };
 
 /// Those of its lambdas do not count.
@@ -48,7 +59,7 @@ std::vector<FoundRegion> matchRegions(const std::vector<WantedRegion> &wanted,
 /// Whether other files may call this definition without having one of their own.
 bool hasOneDefinition(const clang::FunctionDecl &definition);
 
-/// Whether `declare target` asks for a device version of it.
+/// Whether `declare target` or `routine` asks for a device version of it.
 bool isDeclaredForDevice(const clang::FunctionDecl &function);
 
 /// The functions and variables that the file declares with `device_type(nohost)`.

@@ -47,6 +47,7 @@ struct DeviceCode {
 struct OffloadHooks {
   /// Whether `target` regions are offloaded at all.
   bool isEnabled = false;
+  bool acceptsOpenACC = false;
   /// If set, every region of the file is compiled, and no host code.
   bool isDeviceOnly = false;
   ir::Diagnostics *diagnostics = nullptr;

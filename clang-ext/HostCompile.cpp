@@ -4,6 +4,8 @@
 #include "clang-ext/LambdaParents.h"
 #include "clang-ext/OpenMPPragmas.h"
 #include "clang-ext/StridedUpdates.h"
+#include "clang-ext/openacc/HostCode.h"
+#include "clang-ext/openacc/Pragmas.h"
 #include "ir/Walk.h"
 
 #include <clang/AST/Decl.h>
@@ -13,6 +15,7 @@
 #include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
 #include <clang/FrontendTool/Utils.h>
+#include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/BuryPointer.h>
@@ -35,13 +38,14 @@ struct CallbackPass : llvm::PassInfoMixin<CallbackPass> {
   std::function<void(llvm::Module &)> callback;
 };
 
-/// Runs a step on the whole tree, before CodeGen emits what it has deferred, such as lambdas.
+/// Runs a step on the whole tree, before CodeGen emits what it has deferred, such as lambdas. The
+/// functions that it emits at once get their OpenACC code before that.
 class PreparedAction : public clang::WrapperFrontendAction {
 public:
   using Step = std::function<void(clang::ASTContext &, clang::CodeGenerator &)>;
 
-  PreparedAction(std::unique_ptr<clang::FrontendAction> action, Step step)
-      : WrapperFrontendAction(std::move(action)), step(std::move(step)) {}
+  PreparedAction(std::unique_ptr<clang::FrontendAction> action, openacc::HostCode &calls, Step step)
+      : WrapperFrontendAction(std::move(action)), calls(calls), step(std::move(step)) {}
 
   clang::CodeGenerator &generator() const {
     return *static_cast<clang::CodeGenAction &>(*WrappedAction).getCodeGenerator();
@@ -50,6 +54,14 @@ public:
 private:
   struct Consumer : clang::ASTConsumer {
     explicit Consumer(const PreparedAction &action) : action(action) {}
+    bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+      for (clang::Decl *declaration : group)
+        action.calls.complete(*declaration);
+      return true;
+    }
+    void HandleInlineFunctionDefinition(clang::FunctionDecl *function) override {
+      action.calls.complete(*function);
+    }
     void HandleTranslationUnit(clang::ASTContext &context) override {
       if (!context.getDiagnostics().hasErrorOccurred())
         action.step(context, action.generator());
@@ -66,6 +78,7 @@ private:
                             : nullptr;
   }
 
+  openacc::HostCode &calls;
   Step step;
 };
 
@@ -99,7 +112,8 @@ bool hasExports(clang::ASTContext &context, clang::CodeGenerator &generator,
 /// Runs between Clang's code generation and LLVM's optimisation, when it is known which regions
 /// the file really has.
 bool addDeviceCode(clang::CompilerInstance &compiler, clang::CodeGenerator &generator,
-                   llvm::Module &module, const OffloadHooks &hooks) {
+                   llvm::Module &module, const openacc::HostCode &calls,
+                   const OffloadHooks &hooks) {
   adaptDefaultMemorySpace(module);
   if (!usesRuntime(module) && !hasExports(compiler.getASTContext(), generator, module))
     return true;
@@ -113,6 +127,10 @@ bool addDeviceCode(clang::CompilerInstance &compiler, clang::CodeGenerator &gene
         parent =
             llvm::dyn_cast_or_null<clang::FunctionDecl>(generator.GetDeclForMangledName(holder));
     wanted.push_back({parent, region.line});
+  }
+  for (const openacc::HostConstruct &construct : calls.takeGenerated(module)) {
+    regions.push_back({.id = construct.id});
+    wanted.push_back(construct.wanted);
   }
   std::optional<DeviceSource> source = parseForDevice(compiler, wanted, *hooks.diagnostics);
   if (!source)
@@ -140,6 +158,13 @@ bool generatesCode(const clang::FrontendOptions &options) {
          options.Inputs.front().getKind().getLanguage() != clang::Language::LLVM_IR;
 }
 
+bool readsPrecompiledCode(clang::CompilerInstance &compiler) {
+  const clang::HeaderSearchOptions &search = compiler.getHeaderSearchOpts();
+  return !compiler.getPreprocessorOpts().ImplicitPCHInclude.empty() ||
+         !search.PrebuiltModuleFiles.empty() || !search.PrebuiltModulePaths.empty() ||
+         !search.ModuleCachePath.empty() || !compiler.getFrontendOpts().ModuleFiles.empty();
+}
+
 void whenModuleIsReady(clang::CompilerInstance &compiler,
                        const std::function<void(llvm::Module &)> &callback) {
   compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
@@ -156,7 +181,8 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
   options.ClearASTBeforeBackend = false;
   options.DisableLLVMPasses = false;
   // Without this, Clang passes neither names nor lines to the runtime.
-  bool borrowsLocations = options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;
+  bool borrowsLocations =
+      hooks.isEnabled && options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;
   if (borrowsLocations)
     options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
 
@@ -171,23 +197,30 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
   if (!codeGen)
     return false;
   LambdaParents lambdaParents;
-  std::vector<std::string> deviceOnly;
+  std::vector<std::string> residents;
+  openacc::HostCode calls;
+  openacc::adjustPragmas(compiler, [&] { calls.noteDirective(); });
+  if (compiler.getLangOpts().OpenACC && readsPrecompiledCode(compiler))
+    calls.noteDirective();
   auto action = std::make_unique<PreparedAction>(
-      std::move(codeGen), [&](clang::ASTContext &context, clang::CodeGenerator &generator) {
-        deviceOnly = emitDeviceOnlyVariables(context, generator);
+      std::move(codeGen), calls, [&](clang::ASTContext &context, clang::CodeGenerator &generator) {
+        residents = calls.finish(context, generator);
+        if (!hooks.isEnabled)
+          return;
+        llvm::append_range(residents, emitDeviceOnlyVariables(context, generator));
         markStridedUpdates(context);
         lambdaParents.lend(context);
       });
   whenModuleIsReady(compiler, [&](llvm::Module &module) {
     lambdaParents.takeBack();
-    for (const std::string &symbol : deviceOnly)
+    for (const std::string &symbol : residents)
       declareResident(module, symbol);
     if (borrowsLocations)
       llvm::StripDebugInfo(module);
     bool succeeded = false;
     // No exception may unwind through LLVM.
     try {
-      succeeded = addDeviceCode(compiler, action->generator(), module, hooks);
+      succeeded = addDeviceCode(compiler, action->generator(), module, calls, hooks);
     } catch (const std::exception &error) {
       hooks.diagnostics->error({{}, concat("internal error: ", error.what())});
     }
@@ -216,6 +249,8 @@ void warnAboutHostOnlyRegions(clang::CompilerInstance &compiler) {
 }
 
 bool compile(clang::CompilerInstance &compiler, const OffloadHooks &hooks) {
+  if (hooks.acceptsOpenACC)
+    openacc::enable(compiler);
   if (hooks.isDeviceOnly) {
     std::optional<DeviceSource> source = parseForDevice(compiler, std::nullopt, *hooks.diagnostics);
     if (source)
@@ -224,12 +259,13 @@ bool compile(clang::CompilerInstance &compiler, const OffloadHooks &hooks) {
   }
   if (hooks.isEnabled)
     adjustOpenMPPragmas(compiler);
-  bool mayHaveRegions =
-      compiler.getLangOpts().OpenMP != 0 && generatesCode(compiler.getFrontendOpts());
-  if (mayHaveRegions && hooks.isEnabled)
-    return compileWithOffloading(compiler, hooks);
-  if (mayHaveRegions)
+  bool hasCode = generatesCode(compiler.getFrontendOpts());
+  bool hasOpenMP = compiler.getLangOpts().OpenMP != 0;
+  if (hasCode && hasOpenMP && !hooks.isEnabled)
     warnAboutHostOnlyRegions(compiler);
+  if (hasCode && ((hasOpenMP && hooks.isEnabled) || hooks.acceptsOpenACC))
+    return compileWithOffloading(compiler, hooks);
+  openacc::adjustPragmas(compiler);
   return clang::ExecuteCompilerInvocation(&compiler);
 }
 

@@ -38,10 +38,6 @@ std::vector<const llvm::MDNode *> entriesOf(const llvm::Module &module, EntryKin
   return entries;
 }
 
-llvm::GlobalVariable *idOf(const llvm::Module &module, const HostRegion &region) {
-  return module.getGlobalVariable("." + region.entry + ".region_id", true);
-}
-
 /// The parent that Clang records is not enough: for a lambda, it is the function around that.
 std::vector<std::string> holdersOf(const llvm::GlobalValue *value) {
   std::vector<std::string> holders;
@@ -67,15 +63,20 @@ public:
     removeClangsEntries();
     std::vector<llvm::Constant *> regionTable;
     for (size_t i = 0; i < regions.size(); ++i) {
-      llvm::GlobalVariable *id = idOf(module, regions[i]);
+      llvm::GlobalVariable *id = module.getGlobalVariable(regions[i].id, true);
       llvm::Function *host = module.getFunction(regions[i].entry);
-      ir::expect(id != nullptr && host != nullptr, "a region's host code is missing");
+      ir::expect(id != nullptr && (host != nullptr || regions[i].entry.empty()),
+                 "a region's host code is missing");
       // Clang makes it weak, so one file compiled twice with different macros would share kernels.
       id->setLinkage(llvm::GlobalValue::InternalLinkage);
       id->setConstant(false);
-      if (code.racesOnHost[i])
+      if (host != nullptr && code.racesOnHost[i])
         keepToOneThread(*host);
-      regionTable.insert(regionTable.end(), {id, callerOf(*host)});
+      regionTable.push_back(id);
+      if (host != nullptr)
+        regionTable.push_back(callerOf(*host));
+      else
+        regionTable.push_back(llvm::ConstantPointerNull::get(builder.getPtrTy()));
     }
     Sizes early;
     Sizes late;
@@ -251,7 +252,8 @@ std::vector<HostRegion> findHostRegions(const llvm::Module &module) {
     region.entry =
         concat(entryPrefix.data(), std::hex, numberAt(*node, 1), "_", numberAt(*node, 2), std::dec,
                "_", textAt(*node, 3), "_l", region.line, count > 0 ? concat("_", count) : "");
-    region.holders = holdersOf(idOf(module, region));
+    region.id = "." + region.entry + ".region_id";
+    region.holders = holdersOf(module.getGlobalVariable(region.id, true));
     region.holders.push_back(textAt(*node, 3));
     inOrder[numberAt(*node, 6)] = region;
   }
@@ -295,7 +297,8 @@ void adaptDefaultMemorySpace(llvm::Module &module) {
 bool usesRuntime(const llvm::Module &module) {
   return module.getNamedMetadata(infoName) != nullptr ||
          llvm::any_of(module, [](const llvm::Function &function) {
-           return function.getName().starts_with("__tgt_");
+           return function.getName().starts_with("__tgt_") ||
+                  function.getName().starts_with("__oclrt_acc_");
          });
 }
 

@@ -11,14 +11,16 @@ class Module;
 /// Reads and completes the host code that Clang generated.
 namespace aclang::frontend {
 
-/// A `target` construct, as Clang's host code names it.
+/// A region, as the host code names it.
 struct HostRegion {
   /// The symbols of the function that launches it, of that one's user if it was outlined, and so
   /// on.
   std::vector<std::string> holders;
   unsigned line = 0;
-  /// The symbol of its host version.
+  /// The symbol of its host version. OpenACC's have none, because theirs is inline.
   std::string entry;
+  /// The symbol whose address stands for it.
+  std::string id;
 };
 
 /// In the order in which their code was generated.

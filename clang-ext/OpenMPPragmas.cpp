@@ -1,10 +1,10 @@
 #include "clang-ext/OpenMPPragmas.h"
 
+#include "clang-ext/PragmaHandlers.h"
 #include "clang-ext/Selectors.h"
 
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
 
 #include <set>
@@ -22,26 +22,20 @@ std::vector<Tokens> itemsOf(const Clause &clause) {
   return split(modifiers.empty() ? parts.front() : modifiers.front().arguments, tok::comma);
 }
 
-class Handler : public clang::PragmaHandler {
+class Editor {
 public:
-  explicit Handler(clang::CompilerInstance &compiler)
-      : PragmaHandler("omp"), compiler(compiler), preprocessor(compiler.getPreprocessor()) {}
+  explicit Editor(clang::CompilerInstance &compiler)
+      : compiler(compiler), preprocessor(compiler.getPreprocessor()) {}
 
-  void HandlePragma(clang::Preprocessor &, clang::PragmaIntroducer introducer, Token &) override {
-    std::vector<Token> words;
-    Token next;
-    for (preprocessor.Lex(next); !next.isOneOf(tok::eod, tok::eof); preprocessor.Lex(next))
-      words.push_back(next);
+  std::vector<Token> run(Pragma pragma) const {
+    std::vector<Token> &words = pragma.words;
     refuseIterators(words);
     adjustSelectors(preprocessor, words);
     if (preprocessor.getLangOpts().OpenMP >= 50)
       mapLastValues(words);
-    words.insert(words.begin(), make(tok::annot_pragma_openmp, introducer.Loc));
-    words.push_back(make(tok::annot_pragma_openmp_end, next.getLocation()));
-    words = expandRunTimeChoices(compiler, std::move(words));
-    auto stream = std::make_unique<Token[]>(words.size());
-    llvm::copy(words, stream.get());
-    preprocessor.EnterTokenStream(std::move(stream), words.size(), true, false);
+    words.insert(words.begin(), make(tok::annot_pragma_openmp, pragma.begin));
+    words.push_back(make(tok::annot_pragma_openmp_end, pragma.end));
+    return expandRunTimeChoices(compiler, std::move(words));
   }
 
 private:
@@ -104,37 +98,6 @@ private:
   clang::Preprocessor &preprocessor;
 };
 
-/// Takes the place of the parser's handler, which exists by the time of the first pragma. Handlers
-/// are removed by name and never freed by that, so the parser's own clean-up still works.
-class HandlerSwap : public clang::PPCallbacks {
-public:
-  explicit HandlerSwap(clang::CompilerInstance &compiler)
-      : preprocessor(compiler.getPreprocessor()), handler(compiler) {}
-
-  void PragmaDirective(clang::SourceLocation, clang::PragmaIntroducerKind) override {
-    if (std::exchange(isDone, true))
-      return;
-    preprocessor.RemovePragmaHandler(&handler);
-    preprocessor.AddPragmaHandler(&handler);
-  }
-
-private:
-  clang::Preprocessor &preprocessor;
-  Handler handler;
-  bool isDone = false;
-};
-
-/// A collector is told of the preprocessor as soon as there is one, whatever the action.
-struct PreprocessorHook : clang::DependencyCollector {
-  explicit PreprocessorHook(clang::CompilerInstance &compiler) : compiler(compiler) {}
-  void attachToPreprocessor(clang::Preprocessor &preprocessor) override {
-    preprocessor.addPPCallbacks(std::make_unique<HandlerSwap>(compiler));
-  }
-  void attachToASTReader(clang::ASTReader &) override {}
-
-  clang::CompilerInstance &compiler;
-};
-
 const clang::Decl *declarationOf(const clang::Expr *item) {
   const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(item->IgnoreParenImpCasts());
   return name != nullptr ? name->getDecl() : nullptr;
@@ -143,13 +106,9 @@ const clang::Decl *declarationOf(const clang::Expr *item) {
 } // namespace
 
 void adjustOpenMPPragmas(clang::CompilerInstance &compiler) {
-  using namespace clang::frontend;
-  if (compiler.getLangOpts().OpenMP != 0 &&
-      llvm::is_contained({EmitObj, EmitAssembly, EmitBC, EmitLLVM, EmitLLVMOnly, EmitCodeGenOnly,
-                          ParseSyntaxOnly, GeneratePCH, GenerateModuleInterface,
-                          GenerateReducedModuleInterface},
-                         compiler.getFrontendOpts().ProgramAction))
-    compiler.addDependencyCollector(std::make_shared<PreprocessorHook>(compiler));
+  if (compiler.getLangOpts().OpenMP != 0 && parsesInput(compiler))
+    takeOver(compiler, "omp",
+             [&](Pragma pragma) { return Editor(compiler).run(std::move(pragma)); });
 }
 
 const clang::Expr *findMovedPointer(const clang::OMPExecutableDirective &directive) {

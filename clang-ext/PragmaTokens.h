@@ -1,5 +1,7 @@
 #pragma once
 
+#include "clang-ext/Messages.h"
+
 #include <clang/Lex/Preprocessor.h>
 
 /// Reads and writes the tokens of a pragma.
@@ -76,10 +78,7 @@ inline Token word(clang::Preprocessor &preprocessor, llvm::StringRef text,
 }
 
 inline void refuse(clang::Preprocessor &preprocessor, const Token &token, const char *message) {
-  clang::DiagnosticsEngine &diagnostics = preprocessor.getDiagnostics();
-  diagnostics.Report(token.getLocation(),
-                     diagnostics.getCustomDiagID(clang::DiagnosticsEngine::Error, "%0"))
-      << message;
+  frontend::refuse(preprocessor.getDiagnostics(), token.getLocation(), message);
 }
 
 } // namespace aclang::frontend::pragmas

@@ -47,11 +47,11 @@ int runJob(const std::vector<std::string> &arguments) {
   driver::CommandLine line = driver::parseCommandLine(own);
   const driver::Options &options = line.options;
   ir::Diagnostics diagnostics(std::cerr, options.remarks);
-  return frontend::compileFile(rest, {options.offloads, options.emit.has_value(), &diagnostics,
-                                      [&](frontend::DeviceSource source) {
-                                        return driver::compileDeviceCode(std::move(source), line,
-                                                                         diagnostics);
-                                      }});
+  return frontend::compileFile(
+      rest, {options.offloads, options.acceptsOpenACC, options.emit.has_value(), &diagnostics,
+             [&](frontend::DeviceSource source) {
+               return driver::compileDeviceCode(std::move(source), line, diagnostics);
+             }});
 }
 
 /// Drivers bring an LLVM of their own, which cannot share a process with ours.
@@ -64,7 +64,8 @@ int listDevices(const std::string &libraries) {
   return status;
 }
 
-std::vector<std::string> clangArguments(const driver::CommandLine &line, bool isCxx) {
+std::vector<std::string> clangArguments(const driver::CommandLine &line, bool isCxx,
+                                        const std::string &libraries) {
   std::vector<std::string> arguments = {isCxx ? "--driver-mode=g++" : "--driver-mode=gcc",
                                         "--start-no-unused-arguments", "-D__ACLANG__=1"};
   // GCC and older Clangs accept `v.template f(x)`, so real programs have it.
@@ -73,6 +74,8 @@ std::vector<std::string> clangArguments(const driver::CommandLine &line, bool is
   // Clang is told of the target behind its driver's back, so that it only generates host code.
   if (line.options.offloads)
     arguments.insert(arguments.end(), {"-fopenmp", "-Xclang", "-fopenmp-targets=spirv64"});
+  if (line.options.acceptsOpenACC)
+    arguments.insert(arguments.end(), {"-isystem", libraries + "/include"});
   for (const std::string &flag : line.own)
     arguments.insert(arguments.end(), {"-Xclang", ownFlagPrefix.str() + flag});
   arguments.emplace_back("--end-no-unused-arguments");
@@ -106,13 +109,15 @@ int run(std::span<const char *const> argv) {
       .self = self,
       .compileInProcess =
           [](std::span<const char *const> job) { return runJob({job.begin() + 1, job.end()}); },
-      .linkArguments = {"--push-state", line.options.offloads ? "--no-as-needed" : "--as-needed",
-                        runtime, "--as-needed", config::libomp, "-l:libatomic.so.1", "--pop-state",
-                        "-rpath", libraries},
+      .linkArguments = {"--push-state",
+                        line.options.needsRuntime() ? "--no-as-needed" : "--as-needed", runtime,
+                        "--as-needed", config::libomp, "-l:libatomic.so.1", "--pop-state", "-rpath",
+                        libraries},
       .afterLink = driver::linkDeviceCode,
-      .needsRuntime = line.options.offloads,
+      .needsRuntime = line.options.needsRuntime(),
       .needsOneSource = line.options.emit.has_value()};
-  return frontend::runDriver(clangArguments(line, llvm::StringRef(argv[0]).ends_with("++")), setup);
+  return frontend::runDriver(
+      clangArguments(line, llvm::StringRef(argv[0]).ends_with("++"), libraries), setup);
 }
 
 } // namespace

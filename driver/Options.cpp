@@ -9,6 +9,7 @@ namespace aclang::driver {
 const std::string_view helpText = R"(aclang takes every flag of clang, and these:
 
   -fopenmp-targets=spir64   Offload OpenMP 'target' constructs. Implies -fopenmp
+  -fopenacc, -acc           Offload OpenACC constructs
   -fopt-poly=<level>        none, tile, stripmine, vectorize or all. Default: all from -O2 up
   -tile-size=<n>[,<n>...]   Override the chosen tile sizes
   --offload-arch=<list>     Device classes among cpu, gpu, mali, fpga, phi. Default: cpu,gpu
@@ -76,11 +77,11 @@ public:
     if (options.emit)
       takeOutput();
     // As in Clang, naming an architecture beside -fopenmp asks for offloading.
-    if (!options.offloads && (options.emit || (hasOpenMP && !classesGiven.empty()))) {
+    if (!options.needsRuntime() && (options.emit || (hasOpenMP && !classesGiven.empty()))) {
       options.offloads = true;
       result.own.emplace_back("-fopenmp-targets=spir64");
     }
-    if (options.offloads && usesOtherRuntime)
+    if (options.needsRuntime() && usesOtherRuntime)
       fail("offloading needs LLVM's OpenMP runtime; pass plain -fopenmp");
     if (!classesGiven.empty())
       options.classes = classesGiven;
@@ -147,17 +148,21 @@ private:
 
   bool parseOwn(llvm::StringRef flag) {
     auto [name, value] = flag.split('=');
-    if (llvm::is_contained({"-fopenacc", "-acc", "-fhmpp", "-fmic-offload", "-fscop",
-                            "-fauto-offload", "-foffload-check", "--print-cuda-flags"},
+    if (llvm::is_contained({"-fhmpp", "-fmic-offload", "-fscop", "-fauto-offload",
+                            "-foffload-check", "--print-cuda-flags"},
                            name) ||
         (name == "--emit" && llvm::is_contained({"cuda", "mic", "openmp"}, value)))
       fail(concat("'", flag.str(), "' is not supported by this version"));
-    if (isForOtherCompiler(name))
+    if (isForOtherCompiler(name) || (name == "-acc" && !value.empty() && value != "gpu"))
       fail(concat("'", flag.str(), "' is for another compiler; to offload with aclang, use ",
-                  "-fopenmp-targets=spir64, which runs on any OpenCL device"));
+                  "-fopenmp-targets=spir64 or -fopenacc, which run on any OpenCL device"));
 
     if (llvm::is_contained({"-fopenmp-targets", "--offload-targets", "-omptargets"}, name)) {
       parseTargets(flag, value);
+    } else if (flag == "-fopenacc" || flag == "-acc" || flag == "-acc=gpu") {
+      options.acceptsOpenACC = true;
+    } else if (flag == "-fno-openacc") {
+      options.acceptsOpenACC = false;
     } else if (name == "-fopt-poly" || name == "-opt-poly") {
       options.polyLevel = choose<polyhedral::Level>(
           flag, value, Names{"none", "tile", "stripmine", "vectorize", "all"});

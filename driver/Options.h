@@ -9,7 +9,9 @@ enum class Emit : uint8_t { OpenCL, SpirV, Spir, IR };
 
 /// What aclang's own flags ask for.
 struct Options {
+  /// OpenMP's `target` constructs.
   bool offloads = false;
+  bool acceptsOpenACC = false;
   /// Unless given, it follows from -O.
   std::optional<polyhedral::Level> polyLevel;
   std::vector<int64_t> tileSizes;
@@ -25,6 +27,8 @@ struct Options {
   bool listsDevices = false;
   bool showsVersion = false;
   bool showsHelp = false;
+
+  bool needsRuntime() const { return offloads || acceptsOpenACC; }
 };
 
 struct CommandLine {

@@ -16,7 +16,7 @@ function(add_lit_suite name format)
 endfunction()
 
 set(kernel_folders openmp polyhedral polybench)
-foreach(folder IN ITEMS driver errors runtime ${kernel_folders})
+foreach(folder IN ITEMS driver errors runtime openacc ${kernel_folders})
   add_lit_suite(programs.${folder} source ${folder})
 endforeach()
 add_lit_suite(programs.spir spir ${kernel_folders})

@@ -8,7 +8,13 @@
 #include <functional>
 #include <set>
 
+namespace clang {
+class OpenACCConstructStmt;
+}
+
 namespace aclang::frontend {
+
+struct OpenACCScope;
 
 /// Lowers the body of one function or region. Side effects become statements in the current block,
 /// in order, so that the expressions returned are pure.
@@ -22,6 +28,8 @@ public:
   // Functions.cpp
   ir::Function function(const clang::FunctionDecl &definition, std::string name,
                         const KnownArguments &known);
+  /// Null in a region.
+  const clang::FunctionDecl *definition() const { return currentFunction; }
 
   // Stmts.cpp
   void statement(const clang::Stmt *stmt);
@@ -44,6 +52,8 @@ public:
   /// Runs `fill`, and then destroys what it created.
   void scope(const clang::Stmt *owner, const std::function<void()> &fill);
   void destroy(const ir::Expr &object, clang::QualType type, clang::SourceLocation where);
+  void destroyLater(const ir::Expr &object, clang::QualType type, clang::SourceLocation where,
+                    bool isTemporary = false);
 
   // Exprs.cpp
   /// Null for an expression of type void.
@@ -111,6 +121,7 @@ public:
     /// What a `scan` directive stands for.
     ir::Block scan;
     Task task;
+    std::shared_ptr<OpenACCScope> openACC;
   } enclosing;
 
 private:
@@ -157,8 +168,6 @@ private:
   std::string labelName(const clang::LabelDecl &label);
 
   // Lifetimes.cpp
-  void destroyLater(const ir::Expr &object, clang::QualType type, clang::SourceLocation where,
-                    bool isTemporary = false);
   /// Emits the cleanups above this depth, as a jump out of their scopes needs.
   void emitCleanups(size_t depth);
   size_t cleanupDepthAt(const clang::LabelDecl &label) const;
@@ -304,10 +313,15 @@ bool hasLabel(const clang::Stmt *stmt);
 
 /// Lowers a directive that stands inside device code.
 void lowerDirective(BodyLowering &body, const clang::OMPExecutableDirective &directive);
+void lowerDirective(BodyLowering &body, const clang::OpenACCConstructStmt &directive);
+
+/// Whether OpenACC's `kernels` or `auto` applies to the loop, which is being lowered.
+bool isLeftToAnalysis(const BodyLowering &body, const clang::Stmt *loop);
 
 /// Lowers a directive with the statement under it, ignoring any `target` in its name.
 void lowerConstruct(BodyLowering &body, const clang::OMPExecutableDirective &directive);
 
+/// `onHost` is the same construct in the host's parse, which decides what is passed.
 ir::Region lowerTargetRegion(BodyLowering &body, const clang::OMPExecutableDirective &target,
                              const clang::OMPExecutableDirective &onHost);
 

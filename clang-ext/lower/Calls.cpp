@@ -2,6 +2,7 @@
 
 #include "clang-ext/lower/Library.h"
 #include "clang-ext/lower/SupportLibrary.h"
+#include "clang-ext/openacc/Declarations.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"
 
@@ -75,7 +76,11 @@ ir::Expr BodyLowering::invoke(const clang::FunctionDecl &callee, std::vector<ir:
   for (size_t i = 0; i < arguments.size(); ++i)
     if (arguments[i]->is(ir::Op::Int) && arguments[i]->type.isIntegral())
       known[i] = arguments[i]->integer;
-  return emitCall(unit.function(callee, where, known), std::move(arguments));
+  const clang::FunctionDecl *bound = openacc::boundFunction(callee);
+  if (bound == nullptr)
+    unit.fail(where, concat("'", callee.getNameAsString(), "' is bound to a function that is not ",
+                            "declared with the same type in this file; declare it"));
+  return emitCall(unit.function(*bound, where, known), std::move(arguments));
 }
 
 ir::Expr BodyLowering::callMethod(const clang::CXXMethodDecl &method, const clang::CallExpr &expr,

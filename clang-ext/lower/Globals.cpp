@@ -214,9 +214,11 @@ ir::Expr ModuleLowering::global(const clang::VarDecl &variable, clang::SourceLoc
                      "' has static storage in the memory of a team or thread, which is "
                      "not supported; declare it inside the 'teams' or 'parallel' construct"));
   if (!isOnDevice(variable, sharesHostMemory))
-    fail(use, concat("the ", variable.isStaticLocal() ? "static" : "global", " variable '", name,
-                     "' is not on the device; pass it as an argument, or declare it at file scope "
-                     "with '#pragma omp declare target'"));
+    fail(use,
+         concat("the ", variable.isStaticLocal() ? "static" : "global", " variable '", name,
+                "' is not on the device; pass it as an argument, or declare it at file scope "
+                "with '#pragma ",
+                context.getLangOpts().OpenACC ? "acc declare create" : "omp declare target", "'"));
   known = std::make_shared<const ir::Variable>(ir::Variable{.name = name,
                                                             .type = type(written, use),
                                                             .storage = ir::Storage::Mapped,

@@ -191,6 +191,10 @@ void addOpenMP(Table &table) {
                               {"omp_get_partition_num_places", 0},
                               {"omp_get_place_num", -1}})
     table[name] = pure([answer](Arguments) { return int64(answer); });
+  // `acc_device_not_host` and `acc_device_opencl`.
+  table["acc_on_device"] = pure([](Arguments in) {
+    return either(eq(toInt64(in[0]), int64(3)), eq(toInt64(in[0]), int64(4)));
+  });
   table["omp_in_parallel"] = table["omp_get_active_level"] =
       pure([](Arguments) { return lt(int64(1), query(Op::OuterThreadCount)); });
   auto byLevel = [](Op outermost, int64_t other) {

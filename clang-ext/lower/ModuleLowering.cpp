@@ -57,11 +57,7 @@ void ModuleLowering::fail(clang::SourceLocation where, const std::string &messag
   throw ir::UserError(location(where), message);
 }
 
-void ModuleLowering::addRegion(const clang::OMPExecutableDirective &target,
-                               const clang::OMPExecutableDirective &onHost,
-                               const clang::FunctionDecl &parent) {
-  BodyLowering body(*this);
-  ir::Region region = lowerTargetRegion(body, target, onHost);
+void ModuleLowering::addRegion(ir::Region region, const clang::FunctionDecl &parent) {
   region.name =
       output->names.fresh(concat(parent.getNameAsString(), "_line", region.location.line));
   output->module.regions.push_back(std::move(region));

@@ -27,9 +27,7 @@ public:
   explicit ModuleLowering(clang::ASTContext &context, ModuleLowering *host = nullptr);
   ~ModuleLowering();
 
-  /// `onHost` is the same construct in the host's parse, which decides what is passed.
-  void addRegion(const clang::OMPExecutableDirective &target,
-                 const clang::OMPExecutableDirective &onHost, const clang::FunctionDecl &parent);
+  void addRegion(ir::Region region, const clang::FunctionDecl &parent);
   /// Adds a function that regions of other files may call. What is wrong with it becomes its
   /// obstacle.
   void addExport(const clang::FunctionDecl &definition);

@@ -1,8 +1,8 @@
 // OpenMP's directives inside a region. A task runs at once, on the thread that creates it, which
 // meets every dependence between tasks.
 #include "clang-ext/lower/BodyLowering.h"
+#include "clang-ext/lower/LoopNest.h"
 #include "clang-ext/lower/OpenMPAtomic.h"
-#include "clang-ext/lower/OpenMPLoops.h"
 #include "clang-ext/lower/OpenMPSharing.h"
 #include "ir/Build.h"
 #include "ir/Link.h"

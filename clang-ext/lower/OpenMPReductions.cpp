@@ -1,6 +1,7 @@
 #include "clang-ext/lower/OpenMPReductions.h"
 
 #include "clang-ext/lower/OpenMPSharing.h"
+#include "clang-ext/lower/Sections.h"
 #include "ir/Build.h"
 
 #include <clang/AST/DeclOpenMP.h>
@@ -84,101 +85,23 @@ void addFunctions(BodyLowering &outer, const clang::OMPReductionClause &clause, 
       });
 }
 
-/// A contiguous part of an array, counted in its innermost elements.
-struct Section {
-  const clang::VarDecl *variable = nullptr;
-  /// Of what the next subscript would apply to.
-  clang::QualType type;
-  ir::Expr first = ir::int64(0);
-  /// How many objects of that type are selected.
-  ir::Expr objects = ir::int64(1);
-};
-
-class SectionReader {
-public:
-  SectionReader(BodyLowering &body, clang::SourceLocation where) : body(body), where(where) {}
-
-  ir::Expr elementsIn(clang::QualType type) const {
-    uint64_t each = body.unit.type(body.context.getBaseElementType(type), where).size();
-    return ir::times(body.elementCount(type, where),
-                     static_cast<int64_t>(body.unit.type(type, where).size() / each));
-  }
-
-  Section read(const clang::Expr *item) const {
-    item = item->IgnoreParenImpCasts();
-    const auto *range = dyn_cast<clang::ArraySectionExpr>(item);
-    const auto *element = dyn_cast<clang::ArraySubscriptExpr>(item);
-    if (range == nullptr && element == nullptr) {
-      const clang::VarDecl &variable = variableOfItem(body, item);
-      return {&variable, variable.getType().getNonReferenceType()};
-    }
-    const clang::Expr *base = range != nullptr ? range->getBase() : element->getBase();
-    Section section = read(base);
-    clang::QualType whole = section.type;
-    if (whole->isPointerType() && !llvm::isa<clang::DeclRefExpr>(base->IgnoreParenImpCasts()))
-      body.unsupported(item, "a reduction through more than one pointer");
-    section.type = whole->isPointerType() ? whole->getPointeeType()
-                                          : body.context.getAsArrayType(whole)->getElementType();
-    const clang::Expr *lower = range != nullptr ? range->getLowerBound() : element->getIdx();
-    ir::Expr from = lower != nullptr ? ir::toInt64(body.value(lower)) : ir::int64(0);
-    section.first = ir::add(section.first, ir::mul(from, elementsIn(section.type)));
-    ir::Expr length = ir::int64(1);
-    if (range != nullptr && range->getLength() != nullptr)
-      length = ir::toInt64(body.value(range->getLength()));
-    else if (range != nullptr)
-      length = ir::sub(ir::div(elementsIn(whole), elementsIn(section.type)), from);
-    // Rows that are only partly selected leave gaps, which the identity passes over unharmed.
-    ir::Expr passed = whole->isPointerType()
-                          ? ir::int64(0)
-                          : ir::mul(ir::plus(section.objects, -1),
-                                    ir::div(elementsIn(whole), elementsIn(section.type)));
-    section.objects = ir::add(passed, length);
-    return section;
-  }
-
-private:
-  BodyLowering &body;
-  clang::SourceLocation where;
-};
-
 } // namespace
 
 ReductionItem lowerReduction(BodyLowering &body, const clang::OMPReductionClause &clause,
                              unsigned position) {
   const clang::Expr *item = *(clause.varlist_begin() + position);
   clang::SourceLocation where = item->getExprLoc();
-  SectionReader reader(body, where);
-  Section section = reader.read(item);
-  const clang::VarDecl &variable = *section.variable;
-  clang::QualType element = body.context.getBaseElementType(section.type);
-  ir::Type type = body.unit.type(element, where);
-  if (element.isDestructedType() != clang::QualType::DK_none)
-    body.unsupported(item, "a reduction on a type with a destructor");
-
+  const clang::VarDecl &variable = variableOfItem(body, rootOf(item));
   ir::Expr whole =
       llvm::isa<clang::OMPCapturedExprDecl>(variable) && !body.bindings.contains(&variable)
           ? body.place(variable.getInit()->IgnoreImpCasts())
           : body.placeOf(variable, where);
   ReductionItem result{.variable = &variable};
   ir::Reduction &reduction = result.reduction;
-  if (llvm::isa<clang::DeclRefExpr>(item->IgnoreParenImpCasts()) && !section.type->isArrayType()) {
-    reduction.partial = ir::makeVariable(variable.getNameAsString(), type);
-    reduction.target = whole;
-    result.copy = ir::use(reduction.partial);
-  } else {
-    clang::QualType declared = variable.getType().getNonReferenceType();
-    ir::Expr start = declared->isPointerType() ? ir::cast(body.unit.type(declared, where), whole)
-                                               : ir::addressOf(whole);
-    ir::Expr first = body.save("first", section.first);
-    reduction.partial = ir::makeVariable(variable.getNameAsString(), ir::Type::pointer(type));
-    reduction.target = ir::index(ir::cast(reduction.partial->type, start), first);
-    reduction.count = body.save("count", ir::mul(section.objects, reader.elementsIn(section.type)));
-    ir::Expr shifted = ir::cast(
-        start->type, ir::advance(ir::use(reduction.partial), ir::unary(ir::Op::Neg, first)));
-    result.copy = declared->isPointerType() ? shifted : ir::deref(shifted);
-  }
+  std::tie(reduction, result.copy) = reductionOn(body, item, whole, variable.getNameAsString());
 
-  bool isBuiltIn = type.isNumber() && !element->isFloat16Type() &&
+  bool isBuiltIn = reduction.target->type.isNumber() &&
+                   !elementTypeOf(item, body.context)->isFloat16Type() &&
                    declarationOf(*(clause.reduction_ops().begin() + position)) == nullptr;
   reduction.combine = isBuiltIn
                           ? combineFor(clause.getNameInfo().getName()).value_or(ir::Combine::Custom)

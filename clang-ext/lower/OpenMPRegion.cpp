@@ -1,7 +1,7 @@
 // A `target` construct as a region, with the parameters that Clang's host code passes.
 #include "clang-ext/lower/BodyLowering.h"
 
-#include "clang-ext/lower/OpenMPLoops.h"
+#include "clang-ext/lower/LoopNest.h"
 #include "ir/Build.h"
 
 #include <clang/AST/Attr.h>

@@ -5,6 +5,7 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/StmtCXX.h>
+#include <clang/AST/StmtOpenACC.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -138,7 +139,9 @@ void BodyLowering::loop(const Loop &header, const clang::Stmt *body) {
       !std::ranges::all_of(stepping, [](const ir::Stmt &stmt) { return stmt.is<ir::Assign>(); }))
     ir::appendToIteration(iteration, std::exchange(stepping, {}));
   ir::prepend(iteration, std::move(testing));
-  current->emplace_back(ir::While{holds, std::move(iteration), std::move(stepping)}, start);
+  current->emplace_back(ir::While{holds, std::move(iteration), std::move(stepping),
+                                  isLeftToAnalysis(*this, header.whole)},
+                        start);
 }
 
 bool BodyLowering::loopStatement(const clang::Stmt *stmt) {
@@ -266,6 +269,8 @@ void BodyLowering::statement(const clang::Stmt *stmt) {
     statement(captured->getCapturedStmt());
   } else if (const auto *directive = dyn_cast<clang::OMPExecutableDirective>(stmt)) {
     lowerDirective(*this, *directive);
+  } else if (const auto *construct = dyn_cast<clang::OpenACCConstructStmt>(stmt)) {
+    lowerDirective(*this, *construct);
   } else if (isa<clang::AsmStmt>(stmt)) {
     unsupported(stmt, "inline assembly");
   } else if (isa<clang::CXXTryStmt>(stmt)) {

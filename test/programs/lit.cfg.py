@@ -51,6 +51,7 @@ config.substitutions += [
     ("%aclangxx", quote(build / "bin" / "aclang++")),
     ("%aclang", quote(build / "bin" / "aclang")),
     ("%offload", quote(*offload)),
+    ("%openacc", quote("-fopenacc", "-I", support)),
     ("%on-device", quote(sys.executable, support / "on_device.py", kernel_format)),
     ("%python", quote(sys.executable)),
     ("%checkout", quote(checkout)),

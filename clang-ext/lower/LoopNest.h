@@ -27,7 +27,7 @@ void lowerSetup(BodyLowering &body, const clang::Stmt *setup);
 /// The loops of a loop directive, brought into the form of For statements.
 ///
 /// Only a perfect, rectangular nest is shared out. Deeper loops of a `collapse` stay in the body,
-/// where they run in order, which is one of the schedules that OpenMP allows.
+/// where they run in order, which is one of the schedules that the standards allow.
 class LoopNest {
 public:
   struct Counter {
@@ -38,6 +38,8 @@ public:
 
   /// Evaluates the bounds, in the current block.
   LoopNest(BodyLowering &body, const clang::OMPLoopDirective &directive);
+  /// For loops that can be counted, each inside the one before.
+  LoopNest(BodyLowering &body, llvm::ArrayRef<const clang::ForStmt *> nest);
 
   const std::vector<Counter> &counters() const { return shared; }
   /// The counters of associated loops that stay in the body, and are declared outside it.
@@ -46,10 +48,15 @@ public:
   /// The number of the current iteration, from zero.
   ir::Expr iterationNumber() const;
 
+  /// `step` lowers something into the start of each iteration's scope.
+  void startIterationsWith(std::function<void()> step) {
+    iterationSetup.push_back(std::move(step));
+  }
   /// Lowers the body, which starts with `prologue`, into the workshare.
   void lowerInto(ir::Workshare &workshare, ir::Block prologue);
 
 private:
+  bool dependsOnCounters(const clang::ForStmt &loop) const;
   void addLoop(const clang::ForStmt &loop);
   void enterTransformation();
   void addIteratorLoops(const clang::OMPLoopDirective &directive);

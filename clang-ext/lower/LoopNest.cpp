@@ -1,4 +1,4 @@
-#include "clang-ext/lower/OpenMPLoops.h"
+#include "clang-ext/lower/LoopNest.h"
 
 #include "ir/Build.h"
 
@@ -89,11 +89,7 @@ LoopNest::LoopNest(BodyLowering &body, const clang::OMPLoopDirective &directive)
       addIteratorLoops(directive);
       return;
     }
-    if (!isPlain || llvm::any_of(shared, [&](const Counter &outer) {
-          return refersTo(loop->getInit(), outer.declaration) ||
-                 refersTo(loop->getCond(), outer.declaration) ||
-                 refersTo(loop->getInc(), outer.declaration);
-        }))
+    if (!isPlain || dependsOnCounters(*loop))
       break;
     addLoop(*loop);
     innermostBody = loop->getBody();
@@ -101,6 +97,23 @@ LoopNest::LoopNest(BodyLowering &body, const clang::OMPLoopDirective &directive)
   for (const clang::Expr *counter : directive.counters().drop_front(shared.size()))
     if (const clang::VarDecl *variable = variableOf(counter))
       inner.push_back(variable);
+}
+
+LoopNest::LoopNest(BodyLowering &body, llvm::ArrayRef<const clang::ForStmt *> nest) : body(body) {
+  for (const clang::ForStmt *loop : nest) {
+    if (!shared.empty() && (innermostBody->IgnoreContainers() != loop || dependsOnCounters(*loop)))
+      break;
+    addLoop(*loop);
+    innermostBody = loop->getBody();
+  }
+}
+
+bool LoopNest::dependsOnCounters(const clang::ForStmt &loop) const {
+  return llvm::any_of(shared, [&](const Counter &outer) {
+    return refersTo(loop.getInit(), outer.declaration) ||
+           refersTo(loop.getCond(), outer.declaration) ||
+           refersTo(loop.getInc(), outer.declaration);
+  });
 }
 
 /// The counters of the loops as they were written become variables of each iteration.

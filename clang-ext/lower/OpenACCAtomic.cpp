@@ -1,0 +1,87 @@
+// Every form of `atomic` is lowered as the plain statement that it is, on a stand-in for the shared
+// place. Following that code gives the new value as an expression of the old one.
+#include "clang-ext/lower/Atomics.h"
+#include "clang-ext/lower/OpenACC.h"
+#include "ir/Build.h"
+#include "ir/Walk.h"
+#include "ir/analysis/Effects.h"
+
+#include <llvm/Support/SaveAndRestore.h>
+
+namespace aclang::frontend {
+namespace {
+
+using namespace openacc;
+
+/// Evaluates now, and once, the parts of the statement that involve none of `kept`.
+void evaluateOperands(BodyLowering &body, const clang::Stmt *stmt,
+                      const std::vector<const clang::Expr *> &kept) {
+  if (llvm::is_contained(kept, stmt))
+    return;
+  bool isInvolved = false;
+  walk(stmt, [&](const clang::Stmt &part) { isInvolved |= llvm::is_contained(kept, &part); });
+  if (const auto *operand = llvm::dyn_cast<clang::Expr>(stmt); operand != nullptr && !isInvolved) {
+    ir::Expr value = body.save("operand", body.value(operand));
+    body.standIns[operand] = value;
+    return;
+  }
+  for (const clang::Stmt *child : stmt->children())
+    evaluateOperands(body, child, kept);
+}
+
+/// Null if the code is more than assignments to variables.
+ir::Expr valueAfter(const ir::Block &code, const ir::Var &variable, const ir::Expr &before) {
+  ir::Substitution values = {{variable, before}};
+  for (const ir::Stmt &stmt : code) {
+    auto [target, value] = ir::definitionIn(stmt);
+    if (!target)
+      return nullptr;
+    if (value)
+      values[target] = ir::substitute(value, values);
+  }
+  return values[variable];
+}
+
+} // namespace
+
+void lowerAtomic(BodyLowering &body, const clang::OpenACCAtomicConstruct &atomic) {
+  const clang::Stmt *stmt = bodyOf(atomic);
+  clang::OpenACCAtomicConstruct::StmtInfo parts = atomic.getAssociatedStmtInfo();
+  const clang::Expr *shared = parts.First.X->IgnoreParenImpCasts();
+  if (!body.typeOf(shared).isScalar() || shared->getType()->isFloat16Type())
+    return body.emit(ir::Critical{body.nested(stmt)});
+
+  llvm::SaveAndRestore outer(body.standIns);
+  ir::Expr place = body.place(shared);
+  ir::Expr standIn = ir::use(ir::makeVariable("seen", place->type));
+  std::vector<const clang::Expr *> kept = occurrencesOf(shared, stmt, body.context);
+  for (const clang::Expr *each : kept)
+    body.standIns[each] = standIn;
+
+  const clang::Expr *captured = parts.First.V != nullptr ? parts.First.V : parts.Second.V;
+  ir::Block capture;
+  if (captured != nullptr) {
+    kept.push_back(captured->IgnoreParenImpCasts());
+    ir::Expr target = body.place(kept.back());
+    ir::Expr result = ir::use(ir::makeVariable("captured", target->type));
+    body.emit(ir::Decl{result->variable});
+    body.standIns[kept.back()] = result;
+    capture = {ir::Stmt(ir::Assign{target, result}, body.location)};
+  }
+  evaluateOperands(body, stmt, kept);
+
+  ir::Block code = body.nested(stmt);
+  ir::Expr old = accessAtomically(body, place, false, [&](const ir::Expr &before) -> ir::Expr {
+    ir::Expr after = valueAfter(code, standIn->variable, before);
+    if (!after)
+      body.unsupported(stmt, "an atomic statement with operands of this type");
+    return after == before ? nullptr : after;
+  });
+  if (captured == nullptr)
+    return;
+  body.emit(ir::Decl{standIn->variable, old});
+  body.emit(std::move(code));
+  body.emit(std::move(capture));
+}
+
+} // namespace aclang::frontend

@@ -1,0 +1,220 @@
+#include "clang-ext/openacc/Pragmas.h"
+
+#include "clang-ext/PragmaHandlers.h"
+#include "clang-ext/openacc/Reductions.h"
+
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/PreprocessorOptions.h>
+
+namespace aclang::frontend::openacc {
+namespace {
+
+using namespace pragmas;
+using Names = std::initializer_list<llvm::StringRef>;
+
+/// A word of the directive's name, or a clause.
+struct Part {
+  Token name;
+  /// With their parentheses.
+  std::vector<Token> arguments;
+
+  llvm::StringRef spelling() const {
+    return name.getIdentifierInfo() != nullptr ? name.getIdentifierInfo()->getName() : "";
+  }
+  bool is(Names names) const { return llvm::is_contained(names, spelling()); }
+  Tokens inside() const {
+    return arguments.size() < 2 ? Tokens() : Tokens(arguments).drop_front().drop_back();
+  }
+};
+
+std::vector<Part> partsOf(Tokens words) {
+  std::vector<Part> parts;
+  while (!words.empty()) {
+    parts.push_back({words.consume_front()});
+    if (words.empty() || words.front().isNot(tok::l_paren))
+      continue;
+    parts.back().arguments = words.take_front(untilClose(words.drop_front()).size() + 2);
+    words = words.drop_front(parts.back().arguments.size());
+  }
+  return parts;
+}
+
+class Editor {
+public:
+  Editor(clang::Preprocessor &preprocessor, Tokens words)
+      : preprocessor(preprocessor), parts(partsOf(words)) {}
+
+  std::vector<Token> run() {
+    if (parts.empty())
+      return {};
+    if (parts.front().is({"init", "shutdown", "set"}))
+      renameDeviceTypes();
+    else
+      chooseDeviceType();
+    for (Part &part : parts)
+      mend(part);
+    if (parts.front().is({"routine"}) && !hasAny({"gang", "worker", "vector", "seq"})) {
+      warn(parts.front().name,
+           "this 'routine' names no level of parallelism; it is taken as 'seq'");
+      parts.push_back({word(preprocessor, "seq", parts.front().name.getLocation())});
+    }
+    std::vector<Token> words;
+    for (const Part &part : parts) {
+      words.push_back(part.name);
+      llvm::append_range(words, part.arguments);
+    }
+    return words;
+  }
+
+private:
+  bool hasAny(Names names) const {
+    return llvm::any_of(parts, [&](const Part &part) { return part.is(names); });
+  }
+
+  static bool isDeviceType(const Part &part) {
+    return part.is({"device_type", "dtype"}) && !part.inside().empty();
+  }
+
+  static bool namesOurs(const Token &token) {
+    return isWord(token, "opencl") || isWord(token, "not_host");
+  }
+
+  /// Clang does not know our names. The default device is one of that type.
+  void renameDeviceTypes() {
+    for (Part &part : llvm::make_filter_range(parts, isDeviceType))
+      for (Token &token : llvm::make_filter_range(part.arguments, namesOurs))
+        token = word(preprocessor, "default", token.getLocation());
+  }
+
+  static bool overrides(const Part &specific, const Part &general) {
+    Names levels = {"gang", "worker", "vector"};
+    Names modes = {"seq", "auto", "independent"};
+    return specific.spelling() == general.spelling() || (specific.is(modes) && general.is(modes)) ||
+           (specific.is({"seq"}) && general.is(levels)) ||
+           (specific.is(levels) && general.is({"seq"}));
+  }
+
+  void chooseDeviceType() {
+    std::vector<Part> general;
+    std::vector<Part> others;
+    std::optional<std::vector<Part>> wildcard;
+    std::optional<std::vector<Part>> ours;
+    std::vector<Part> *current = &general;
+    for (const Part &part : parts) {
+      if (!isDeviceType(part))
+        current->push_back(part);
+      else if (llvm::any_of(part.inside(), namesOurs))
+        current = &ours.emplace();
+      else
+        current = part.inside().front().is(tok::star) ? &wildcard.emplace() : &others;
+    }
+    if (current == &general)
+      return;
+    for (const Part &part : others)
+      if (part.name.isNot(tok::comma) &&
+          !part.is({"async", "wait", "num_gangs", "num_workers", "vector_length", "collapse",
+                    "gang", "worker", "vector", "seq", "independent", "auto", "tile", "bind"}))
+        refuse(preprocessor, part.name, "this clause cannot follow 'device_type'");
+    std::vector<Part> chosen = ours.value_or(wildcard.value_or(std::vector<Part>()));
+    std::erase_if(general, [&](const Part &part) {
+      return llvm::any_of(chosen, [&](const Part &own) { return overrides(own, part); });
+    });
+    parts = std::move(general);
+    llvm::append_range(parts, chosen);
+    std::erase_if(parts, [](const Part &part) { return part.name.is(tok::comma); });
+  }
+
+  void disguiseReduction(Part &part) const {
+    Tokens inside = part.inside();
+    // What is not valid is left for Clang to report.
+    if (inside.size() < 3 || inside[1].isNot(tok::colon) ||
+        reductionOperator(preprocessor.getSpelling(inside[0])) ==
+            clang::OpenACCReductionOperator::Invalid ||
+        !(hasAny({"loop"}) || parts.front().is({"parallel", "serial"})))
+      return;
+    if (inside[0].is(tok::minus))
+      warn(inside[0], "OpenACC has no '-' reduction; it is taken as '+'");
+    part.name = word(preprocessor, "private", part.name.getLocation());
+    part.arguments[0].setLocation(inside[0].getLocation());
+    part.arguments.erase(part.arguments.begin() + 1, part.arguments.begin() + 3);
+  }
+
+  void mend(Part &part) {
+    Tokens inside = part.inside();
+    if (part.is({"reduction"}))
+      return disguiseReduction(part);
+    // Sizes are hints, which Clang takes only in some places and forms.
+    if (part.is({"tile"}) && !inside.empty()) {
+      std::vector<Token> sizes = {part.arguments.front()};
+      for (size_t left = split(inside, tok::comma).size(); left > 0; --left)
+        sizes.insert(sizes.end(), {make(tok::star, part.name.getLocation()),
+                                   left > 1 ? make(tok::comma, part.name.getLocation())
+                                            : part.arguments.back()});
+      part.arguments = std::move(sizes);
+    }
+    bool hasLayout = llvm::any_of(inside, [](const Token &token) {
+      return token.is(tok::kw_static) || isWord(token, "dim");
+    });
+    if (part.is({"gang", "worker", "vector"}) && !inside.empty() && !hasLayout &&
+        !parts.front().is({"routine"})) {
+      if (parts.front().is({"parallel", "serial"}))
+        warn(part.name, "OpenACC allows a size here only in 'kernels'; it is taken as a hint");
+      part.arguments.clear();
+    }
+  }
+
+  void warn(const Token &token, const char *message) const {
+    frontend::warn(preprocessor.getDiagnostics(), token.getLocation(), message);
+  }
+
+  clang::Preprocessor &preprocessor;
+  std::vector<Part> parts;
+};
+
+/// Clang would print the pragma with its macros unexpanded, and their definitions gone. Then ccache
+/// could not see one of them change.
+std::vector<Token> spelledOut(clang::Preprocessor &preprocessor, const Pragma &pragma) {
+  std::string text = "acc";
+  for (const Token &token : pragma.words)
+    text += " " + preprocessor.getSpelling(token);
+  Token literal = make(tok::string_literal, pragma.begin);
+  preprocessor.CreateString('"' + clang::Lexer::Stringify(text) + '"', literal, pragma.begin,
+                            pragma.begin);
+  auto bracket = [&](tok::TokenKind kind, llvm::StringRef spelling) {
+    Token token = make(kind, pragma.begin);
+    preprocessor.CreateString(spelling, token, pragma.begin, pragma.begin);
+    return token;
+  };
+  Token name = word(preprocessor, "_Pragma", pragma.begin);
+  name.setFlag(Token::StartOfLine);
+  return {name, bracket(tok::l_paren, "("), literal, bracket(tok::r_paren, ")")};
+}
+
+} // namespace
+
+void enable(clang::CompilerInstance &compiler) {
+  compiler.getLangOpts().OpenACC = true;
+  // That of version 3.3. It comes before the user's own flags.
+  auto &macros = compiler.getPreprocessorOpts().Macros;
+  macros.insert(macros.begin(), {{"_OPENACC", true}, {"_OPENACC=202211", false}});
+}
+
+void adjustPragmas(clang::CompilerInstance &compiler, const std::function<void()> &onPragma) {
+  if (!compiler.getLangOpts().OpenACC)
+    return;
+  if (compiler.getFrontendOpts().ProgramAction == clang::frontend::PrintPreprocessedInput)
+    takeOver(compiler, "acc",
+             [&](const Pragma &pragma) { return spelledOut(compiler.getPreprocessor(), pragma); });
+  if (!parsesInput(compiler))
+    return;
+  takeOver(compiler, "acc", [&compiler, onPragma](const Pragma &pragma) {
+    if (onPragma)
+      onPragma();
+    std::vector<Token> words = Editor(compiler.getPreprocessor(), pragma.words).run();
+    words.insert(words.begin(), make(tok::annot_pragma_openacc, pragma.begin));
+    words.push_back(make(tok::annot_pragma_openacc_end, pragma.end));
+    return words;
+  });
+}
+
+} // namespace aclang::frontend::openacc
