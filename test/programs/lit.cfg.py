@@ -55,4 +55,5 @@ config.substitutions += [
     ("%on-device", quote(sys.executable, support / "on_device.py", kernel_format)),
     ("%python", quote(sys.executable)),
     ("%checkout", quote(checkout)),
+    ("%build", quote(build)),
 ]

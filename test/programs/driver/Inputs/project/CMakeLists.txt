@@ -1,7 +1,6 @@
 cmake_minimum_required(VERSION 3.25)
 project(boxes C CXX)
 find_package(OpenMP REQUIRED)
-find_package(OpenACC REQUIRED)
 
 set(linked ${PROJECT_SOURCE_DIR}/../linked)
 add_library(shapes SHARED ${linked}/shapes.c ${linked}/multiply.c ${linked}/device-only.c)
