@@ -369,10 +369,12 @@ OCLRT_EXPORT int acc_is_present(void *host, size_t bytes) {
   });
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the `*` is not a product.
 #define ENTERING_ROUTINE(routine, ...)                                                             \
   OCLRT_EXPORT void *routine(void *host, size_t bytes) {                                           \
     return move(Movement::Enter, {.name = #routine, __VA_ARGS__}, host, bytes, acc_async_sync);    \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 #define ASYNC_ROUTINE(routine, movement, ...)                                                      \
   OCLRT_EXPORT void routine##_async(void *host, size_t bytes, int async) {                         \
     move(Movement::movement, {.name = #routine, __VA_ARGS__}, host, bytes, async);                 \
