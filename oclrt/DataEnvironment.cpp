@@ -354,9 +354,14 @@ void DataEnvironment::exit(std::span<const DataItem> items, std::span<const Atta
   for (const Attachment &attachment : detachments)
     detach(attachment, order);
   sortUnique(mappings);
-  for (Mapping *mapping : mappings)
-    if (mapping != nullptr && !mapping->counts.isLive())
-      remove(*mapping);
+  for (Mapping *mapping : mappings) {
+    if (mapping == nullptr || mapping->counts.isLive())
+      continue;
+    // Programs take the end of their data for the end of the work that used it.
+    if (order.lane == nullptr)
+      lanes.finish();
+    remove(*mapping);
+  }
 }
 
 void DataEnvironment::update(std::span<const DataItem> items, const Order &order) {
