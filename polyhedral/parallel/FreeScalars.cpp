@@ -2,6 +2,7 @@
 
 #include "ir/Build.h"
 #include "ir/Loops.h"
+#include "ir/Reductions.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Accumulation.h"
 #include "ir/analysis/FlowGraph.h"
@@ -17,9 +18,9 @@ namespace {
 
 class Freer {
 public:
-  Freer(For loop, const VarSet &addressTaken)
-      : effects(effectsOf(Stmt(loop))), addressTaken(addressTaken),
-        result{.loop = std::move(loop), .mayCombine = boolean(true)} {}
+  Freer(For loop, const Surroundings &surroundings)
+      : effects(effectsOf(Stmt(loop))), addressTaken(surroundings.addressTaken),
+        mappedScalars(surroundings.mappedScalars), result{std::move(loop)} {}
 
   FreedLoop run(bool takesCells) {
     std::vector<Expr> places;
@@ -84,21 +85,28 @@ private:
   }
 
   /// A reduction stores to its target even if no iteration would have.
-  bool addReduction(const Reduction &reduction, bool isAlwaysUpdated) {
-    const Expr &target = reduction.target;
-    bool makesTruthValue =
-        (reduction.combine == Combine::And || reduction.combine == Combine::Or) &&
-        !target->type.isBool();
-    Expr base = basePointer(target);
-    bool mayBeOutOfBounds =
-        base && anyOf(target, [&](const Expr &node) { return node->variable && node != base; });
-    if (!isAlwaysUpdated && (makesTruthValue || mayBeOutOfBounds))
-      return false;
-    if (base && !isAlwaysUpdated)
-      result.mayCombine = both(result.mayCombine, cast(Type::boolean(), base));
-    result.needsIterations |= makesTruthValue || base;
-    result.reductions.push_back(reduction);
+  bool addReduction(Reduction reduction, bool isAlwaysUpdated) {
+    Expr place = reduction.target;
+    Combine combine = reduction.combine;
+    if ((combine == Combine::And || combine == Combine::Or) && !place->type.isBool()) {
+      if (!isAlwaysUpdated)
+        return false;
+      result.needsIterations = true;
+    }
+    Expr base = basePointer(place);
+    bool mayBeAbsent = base && !mappedScalars.contains(base->variable);
+    if (mayBeAbsent && isAlwaysUpdated) {
+      result.needsIterations = true;
+    } else if (mayBeAbsent) {
+      Var total = makeVariable(reduction.partial->name, place->type);
+      Expr unchanged = identity(combine, place->type);
+      reduction.target = use(total);
+      result.before.emplace_back(Decl{total, unchanged});
+      result.after.emplace_back(
+          If{ne(use(total), unchanged), {Assign{place, combined(combine, place, use(total))}}});
+    }
     result.reduced.push_back(reduction.partial);
+    result.reductions.push_back(std::move(reduction));
     return true;
   }
 
@@ -185,13 +193,14 @@ private:
 
   Effects effects;
   const VarSet &addressTaken;
+  const VarSet &mappedScalars;
   FreedLoop result;
 };
 
 } // namespace
 
-FreedLoop freeScalars(For loop, bool takesCells, const VarSet &addressTaken) {
-  return Freer(std::move(loop), addressTaken).run(takesCells);
+FreedLoop freeScalars(For loop, bool takesCells, const Surroundings &surroundings) {
+  return Freer(std::move(loop), surroundings).run(takesCells);
 }
 
 } // namespace aclang::polyhedral

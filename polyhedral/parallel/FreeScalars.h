@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/analysis/Effects.h"
+#include "polyhedral/parallel/Surroundings.h"
 
 namespace aclang::polyhedral {
 
@@ -18,8 +18,6 @@ struct FreedLoop {
   ir::Block after;
   /// The places in memory among the scalars. They are assumed to overlap nothing else.
   std::vector<ir::Expr> cells;
-  /// Combining the partial results is right only under this condition.
-  ir::Expr mayCombine;
   bool needsIterations = false;
 };
 
@@ -29,6 +27,6 @@ struct FreedLoop {
 ///
 ///   s += a[i]; t = a[i]; b[k++] = t;
 ///     =>   reduction(s) { s += a[i]; t1 = a[i]; b[k + i] = t1; if (i == n - 1) t = t1; }  k += n;
-FreedLoop freeScalars(ir::For loop, bool takesCells, const ir::VarSet &addressTaken);
+FreedLoop freeScalars(ir::For loop, bool takesCells, const Surroundings &surroundings);
 
 } // namespace aclang::polyhedral

@@ -1,18 +1,10 @@
 #pragma once
 
-#include "ir/Module.h"
 #include "polyhedral/model/Conflicts.h"
 #include "polyhedral/model/Guards.h"
+#include "polyhedral/parallel/Surroundings.h"
 
 namespace aclang::polyhedral {
-
-/// What must be known of the code around a loop.
-struct Surroundings {
-  const ir::Functions &functions;
-  ir::VarSet addressTaken;
-  /// The variables that step through loops. Times a stride, one of them picks a row.
-  ir::VarSet counters;
-};
 
 /// The dependences of one loop through memory, provided that its checks hold.
 class LoopDependences {

@@ -54,8 +54,9 @@ struct Remark {
 
 class Parallelizer {
 public:
-  Parallelizer(const Block &body, const Functions &functions)
-      : body(body), surroundings{functions, effectsOf(body).addressTaken, effectsOf(body).written} {
+  Parallelizer(const Block &body, const Functions &functions, VarSet mappedScalars)
+      : body(body), surroundings{functions, effectsOf(body).addressTaken, effectsOf(body).written,
+                                 std::move(mappedScalars)} {
     noteCounters(body);
   }
 
@@ -197,8 +198,13 @@ void parallelizeLoops(Region &region, const Functions &functions, Diagnostics &d
   simplify(region.body);
   forwardInAutomaticLoops(region.body, effectsOf(region.body).addressTaken);
   sinkLastValues(region.body);
+  std::vector<Var> original = region.parameters;
   passMappedByAddress(region);
-  Parallelizer parallelizer(region.body, functions);
+  VarSet mappedScalars;
+  for (size_t i = 0; i < original.size(); ++i)
+    if (original[i]->storage == Storage::Mapped && original[i]->type.isScalar())
+      mappedScalars.insert(region.parameters[i]);
+  Parallelizer parallelizer(region.body, functions, std::move(mappedScalars));
   parallelizer.run(region.body);
   for (const auto &[location, text, isDone] : parallelizer.remarks) {
     if (isDone)

@@ -49,9 +49,8 @@ ParallelForm shareOut(FreedLoop freed, const Location &location, const Surroundi
     throw NotModelled(*obstacle);
 
   ParallelForm form{std::move(freed.firstValues), {dependences.setup}};
-  form.guard.condition = both(
-      both(dependences.subscriptsHold, dependences.arraysAreApart),
-      both(freed.mayCombine, freed.needsIterations ? dependences.hasIterations : boolean(true)));
+  form.guard.condition = both(both(dependences.subscriptsHold, dependences.arraysAreApart),
+                              freed.needsIterations ? dependences.hasIterations : boolean(true));
   form.apart = dependences.pointers;
   appendToIteration(freed.loop.body, std::move(freed.lastValues));
   std::vector<Var> collapsed;
@@ -96,9 +95,9 @@ ParallelForm asItStands(const For &loop, bool mayKeepLastValues, const Location 
   };
   // A store such as `if (i == 0) a[0] = x` is best left as it is.
   try {
-    return attempt(freeScalars(loop, false, surroundings.addressTaken));
+    return attempt(freeScalars(loop, false, surroundings));
   } catch (const NotModelled &) {
-    FreedLoop freed = freeScalars(loop, true, surroundings.addressTaken);
+    FreedLoop freed = freeScalars(loop, true, surroundings);
     if (freed.cells.empty())
       throw;
     return attempt(std::move(freed));
@@ -153,7 +152,7 @@ ParallelForm proveParallel(const Stmt &stmt, const Surroundings &surroundings) {
 }
 
 void proveLanes(For &loop, const VarSet &apart, const Surroundings &surroundings) {
-  FreedLoop freed = freeScalars(loop, false, surroundings.addressTaken);
+  FreedLoop freed = freeScalars(loop, false, surroundings);
   if (!freed.lastValues.empty() || !freed.after.empty() || freed.needsIterations)
     throw NotModelled("it leaves a value behind");
   LoopDependences dependences(freed.loop, {}, surroundings);
