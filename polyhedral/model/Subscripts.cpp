@@ -41,13 +41,16 @@ public:
     for (Polynomial &stride : shape.strides)
       for (const Access *access : accesses)
         shrinkToFit(stride, access->offset.dividedBy(unit));
+    // Moving all accesses alike changes no dependence, and `a[n * m - i]` becomes affine.
+    std::optional<Polynomial> origin;
     for (const Access *access : accesses) {
       Polynomial rest = access->offset.dividedBy(unit);
       std::vector<Polynomial> subscripts;
       subscripts.reserve(shape.strides.size() + 1);
       for (const Polynomial &stride : shape.strides)
         subscripts.push_back(takeMultiples(rest, stride));
-      subscripts.push_back(rest);
+      origin = origin.value_or(productsOfParameters(rest));
+      subscripts.push_back(rest - *origin);
       if (!std::ranges::all_of(subscripts, [&](const Polynomial &s) { return scop.isAffine(s); }))
         refuse(base);
       shape.subscripts.emplace_back(access, std::move(subscripts));
@@ -57,6 +60,15 @@ public:
   }
 
 private:
+  Polynomial productsOfParameters(const Polynomial &offset) const {
+    Polynomial products;
+    for (const auto &[monomial, coefficient] : offset.terms())
+      if (Polynomial term(monomial, coefficient);
+          monomial.size() > 1 && !scop.has(term, Scop::Role::Counter))
+        products = products + term;
+    return products;
+  }
+
   /// A value at a typical point, for guesses that the guard then checks.
   double typical(const Polynomial &polynomial) const {
     return polynomial.evaluate(

@@ -7,7 +7,7 @@
 #include "ir/analysis/Accumulation.h"
 #include "ir/analysis/FlowGraph.h"
 #include "ir/analysis/Jumps.h"
-#include "polyhedral/model/Polynomial.h"
+#include "polyhedral/model/Conflicts.h"
 
 #include <algorithm>
 
@@ -35,8 +35,7 @@ public:
       if (isFreed && isCell(place))
         result.cells.push_back(place);
       else if (!isFreed && !isCell(place))
-        throw NotModelled(concat("an iteration may read the '", place->variable->name,
-                                 "' that an earlier one wrote"));
+        throw NotModelled(describeDependence(place->variable, true, false, false));
     }
     return std::move(result);
   }
@@ -161,9 +160,14 @@ private:
       return false;
     std::vector<Expr> steps;
     Expr total = int64(0);
+    // `k++` is `old = k; k = old + 1`.
+    Substitution justCopied;
     for (const Stmt &stmt : loop.body) {
       auto [variable, value] = definitionIn(stmt);
-      steps.push_back(variable == own ? stepOf(value, own) : nullptr);
+      steps.push_back(variable == own ? stepOf(substitute(value, justCopied), own) : nullptr);
+      justCopied.clear();
+      if (variable && value && value->variable == own)
+        justCopied[variable] = value;
       if (steps.back())
         total = add(total, steps.back());
       else if (effectsOf(stmt).written.contains(own))

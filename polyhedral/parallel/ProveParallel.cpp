@@ -69,11 +69,10 @@ ParallelForm shareOut(FreedLoop freed, const Location &location, const Surroundi
     form.details += ", together with the loop over " + namesOf(collapsed);
   if (!freed.reduced.empty())
     form.details += ", with a reduction on " + namesOf(freed.reduced);
-  if (!dependences.pointers.empty())
-    form.details += concat(", unless ", namesOf(dependences.pointers),
-                           std::next(dependences.pointers.begin()) == dependences.pointers.end()
-                               ? " overlaps itself"
-                               : " overlap");
+  std::vector<Var> named(dependences.pointers.begin(), dependences.pointers.end());
+  std::erase_if(named, [&](const Var &each) { return surroundings.mappedScalars.contains(each); });
+  if (!named.empty())
+    form.details += concat(", after a check of ", namesOf(named), " for overlap");
   form.guard.fast = std::move(freed.before);
   form.guard.fast.emplace_back(Workshare{.overTeams = true,
                                          .overThreads = true,
