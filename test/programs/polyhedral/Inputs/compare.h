@@ -1,6 +1,6 @@
 /// Compares offloaded loop nests with the same nests run sequentially.
 ///
-/// A test is compiled twice and linked into one program. Without OpenMP, its nests are the
+/// A test is compiled twice and linked into one program. Without directives, its nests are the
 /// reference. Each nest is a function of three sizes that takes its data from ARRAY:
 ///
 ///   static void scale(int n, int m, int p) { double *a = ARRAY(double, n); ... }
@@ -46,7 +46,7 @@ void result(double value);
 
 extern const Nest referenceNests[];
 
-#ifndef _OPENMP
+#if !defined(_OPENMP) && !defined(_OPENACC)
 #define NESTS(...) const Nest referenceNests[] = {__VA_ARGS__}
 #define SIZES(...) extern const Sizes sizes[]
 #else
@@ -94,6 +94,7 @@ void sendLastArray(void) {
   array->isMapped = current.isOffloaded;
   if (array->isMapped) {
 #pragma omp target enter data map(to : data[0 : size])
+#pragma acc enter data copyin(data[0 : size])
   }
 }
 
@@ -107,6 +108,7 @@ static Run runNest(const Nest *nest, Sizes at, bool isOffloaded) {
     size_t size = array->count * array->elementSize;
     if (array->isMapped) {
 #pragma omp target exit data map(from : data[0 : size])
+#pragma acc exit data copyout(data[0 : size])
     }
   }
   return current;

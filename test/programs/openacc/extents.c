@@ -1,0 +1,51 @@
+// RUN: %aclang -O1 %openacc %s -o %t
+// RUN: env ACLANG_LOG=verbose %on-device %t 2>&1 | grep ': copy ' | FileCheck %s
+// A pointer in no clause moves exactly what the region touches, and only in the directions needed.
+#include "check.h"
+
+int main(void) {
+  int n = 100, m = 10;
+  int *a = malloc(n * sizeof(int)), *b = malloc(n * sizeof(int));
+  for (int i = 0; i < n; i++)
+    a[i] = i, b[i] = -1;
+
+  // CHECK: 'a' to the device, 400 bytes
+  // CHECK-NEXT: 'b' from the device, 392 bytes
+#pragma acc kernels
+  for (int i = 0; i < n; i++)
+    if (i > 0 && i < n - 1)
+      b[i] = a[i - 1] + a[i + 1];
+  EXPECT(b[0] == -1 && b[1] == 2 && b[98] == 196 && b[99] == -1);
+
+  // The triangle has gaps, so b[10:89] goes both ways.
+  // CHECK-NEXT: 'b' to the device, 356 bytes
+  // CHECK-NEXT: 'b' from the device, 356 bytes
+#pragma acc parallel loop
+  for (int i = 0; i < m; i++)
+    for (int j = 0; j < i; j++)
+      b[i * m + j] = 0;
+  EXPECT(b[9] == 18 && b[10] == 0 && b[11] == 22 && b[98] == 0 && b[99] == -1);
+
+  // The stores depend on data, so they may leave some elements as they were.
+  // CHECK-NEXT: 'a' to the device, 200 bytes
+  // CHECK-NEXT: 'end' to the device, 200 bytes
+  // CHECK-NEXT: 'end' from the device, 200 bytes
+  int *end = b + n;
+#pragma acc parallel loop
+  for (int i = 0; i < n / 2; i++)
+    if (a[i] == 0)
+      end[-1 - i] = 7;
+  EXPECT(b[99] == 7 && b[55] == 110);
+
+  // What is read through one name is written through the other.
+  int *same = a;
+#pragma acc parallel loop
+  for (int i = 0; i < n; i++)
+    same[i] = a[i] + 1;
+  EXPECT(a[0] == 1 && a[99] == 100);
+
+  int *nothing = NULL;
+#pragma acc parallel loop
+  for (int i = 0; i < n - 100; i++)
+    nothing[i] = 0;
+}
