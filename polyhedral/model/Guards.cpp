@@ -67,21 +67,16 @@ Interval Ranges::of(const Polynomial &polynomial) const {
 }
 
 Interval Ranges::hull(const std::vector<Polynomial> &polynomials) const {
+  // Of those that differ by a constant, only the two extremes matter.
+  std::map<std::map<Polynomial::Monomial, int64_t>, std::map<int64_t, const Polynomial *>> kinds;
+  for (const Polynomial &each : polynomials)
+    kinds[(each - each.constantTerm()).terms()][each.constantTerm()] = &each;
   Interval result;
-  for (auto it = polynomials.begin(); it != polynomials.end(); ++it) {
-    // Of those that differ by a constant, only the two extremes matter.
-    bool isLowest = true;
-    bool isHighest = true;
-    for (auto other = polynomials.begin(); other != polynomials.end(); ++other)
-      if (Polynomial above = *other - *it; other != it && above.isConstant()) {
-        bool isRepeat = above.isZero() && other < it;
-        isLowest &= above.constantTerm() >= 0 && !isRepeat;
-        isHighest &= above.constantTerm() <= 0 && !isRepeat;
-      }
-    if (isLowest)
-      result.low = result.low ? minimum(result.low, of(*it).low) : of(*it).low;
-    if (isHighest)
-      result.high = result.high ? maximum(result.high, of(*it).high) : of(*it).high;
+  for (const auto &[kind, byShift] : kinds) {
+    Expr low = of(*byShift.begin()->second).low;
+    Expr high = of(*byShift.rbegin()->second).high;
+    result = {result.low ? minimum(result.low, low) : low,
+              result.high ? maximum(result.high, high) : high};
   }
   return result;
 }

@@ -26,7 +26,9 @@ public:
     std::vector<size_t> statements = accesses.through(base);
     std::erase_if(statements, [&](size_t s) { return !isEvidence(s); });
     auto writes = [&](size_t s) { return accesses.access(s).writes; };
-    if (std::ranges::none_of(statements, writes))
+    // The audit is a courtesy, and is not worth seconds.
+    constexpr size_t mostAccesses = 48;
+    if (std::ranges::none_of(statements, writes) || statements.size() > mostAccesses)
       return std::nullopt;
     Conflicts conflicts(model, accesses, statements, true);
     auto any = [](size_t) { return true; };

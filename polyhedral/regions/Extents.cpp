@@ -40,6 +40,14 @@ isl::pw_aff greatest(const isl::set &set, size_t dimension) {
   return isl::manage(isl_set_dim_max(set.copy(), static_cast<int>(dimension)));
 }
 
+/// How many rows a constant offset most likely moves by. Any answer is sound.
+int64_t rowsIn(int64_t offset, int64_t stride, int64_t unit) {
+  constexpr int64_t shortRow = 16;
+  int64_t slack = stride < shortRow * unit ? 0 : stride / 4;
+  int64_t shifted = offset + slack;
+  return shifted / stride - (shifted % stride < 0 ? 1 : 0);
+}
+
 class ExtentFinder {
 public:
   explicit ExtentFinder(const Accesses &accesses)
@@ -50,10 +58,13 @@ public:
     std::erase_if(statements, [&](size_t s) { return accesses.sites[s].followsWrite; });
     auto firstRead =
         std::ranges::find_if(statements, [&](size_t s) { return !accesses.access(s).writes; });
-    for (size_t statement : statements) {
+    for (size_t statement : statements)
       requireExactModel(statement);
-      add(statement, firstRead == statements.end() || endsBefore(statement, *firstRead));
-    }
+    constexpr size_t mostToFill = 32;
+    bool mayFill = statements.size() <= mostToFill;
+    for (size_t statement : mayFill ? statements : extremesOf(statements))
+      add(statement,
+          mayFill && (firstRead == statements.end() || endsBefore(statement, *firstRead)));
     if (families.empty())
       return {int64(0), int64(0)};
     Extent extent;
@@ -67,6 +78,22 @@ public:
   }
 
 private:
+  /// Of the accesses that run together and differ by a constant, the lowest and the highest.
+  std::vector<size_t> extremesOf(const std::vector<size_t> &statements) const {
+    using Kind = std::tuple<std::string, std::map<Polynomial::Monomial, int64_t>, uint64_t>;
+    std::map<Kind, std::map<int64_t, size_t>> kinds;
+    for (size_t statement : statements) {
+      const Access &access = accesses.access(statement);
+      int64_t shift = access.offset.constantTerm();
+      kinds[{model.constraints(statement), (access.offset - shift).terms(),
+             access.place->type.size()}][shift] = statement;
+    }
+    std::vector<size_t> extremes;
+    for (const auto &[kind, byShift] : kinds)
+      extremes.insert(extremes.end(), {byShift.begin()->second, byShift.rbegin()->second});
+    return extremes;
+  }
+
   bool endsBefore(size_t first, size_t second) const {
     const std::vector<size_t> &a = scop.statements[first].loops;
     const std::vector<size_t> &b = scop.statements[second].loops;
@@ -111,10 +138,11 @@ private:
     for (size_t loop : scop.statements[statement].loops) {
       Polynomial counter = Polynomial::of(scop.loops[loop].atom);
       Polynomial coefficient = rest.coefficientOf(scop.loops[loop].atom);
-      if (coefficient.isConstant())
+      // Constant strides make rows too. In one subscript they would take isl exponential time.
+      if (coefficient.isConstant() && std::abs(coefficient.constantTerm()) <= unit)
         continue;
       rest = rest - coefficient * counter;
-      int64_t factor = coefficient.content() / unit;
+      int64_t factor = coefficient.isConstant() ? 1 : coefficient.content() / unit;
       factor = coefficient.terms().rbegin()->second < 0 ? -factor : factor;
       Polynomial stride = coefficient.dividedBy(factor);
       auto row = std::ranges::find(rows, stride, &std::pair<Polynomial, Polynomial>::first);
@@ -122,7 +150,15 @@ private:
         row = rows.insert(rows.end(), {stride, 0});
       row->second = row->second + counter * factor;
     }
-    std::ranges::sort(rows, std::greater(), [](auto &row) { return row.first.degree(); });
+    std::ranges::sort(rows, std::greater(), [](auto &row) {
+      return std::pair(row.first.degree(), row.first.constantTerm());
+    });
+    for (auto &[stride, subscript] : rows)
+      if (stride.isConstant()) {
+        int64_t whole = rowsIn(rest.constantTerm(), stride.constantTerm(), unit);
+        subscript = subscript + whole;
+        rest = rest - stride * whole;
+      }
     // A parameter is part of the last subscript only if no row can account for it.
     Polynomial column;
     for (const auto &[monomial, coefficient] : rest.terms())
@@ -209,8 +245,13 @@ private:
       return false;
     for (size_t d = 1; d < family.strides.size(); ++d) {
       isl::pw_aff length = greatest(touched, d).sub(least(touched, d));
-      if (std::ranges::none_of(scop.loops, [&](const Loop &loop) {
-            Polynomial trips = loop.upper.front() - loop.lower.front();
+      std::vector<Polynomial> lengths;
+      if (family.strides[d - 1].isConstant())
+        lengths.emplace_back(family.strides[d - 1].constantTerm() /
+                             family.strides[d].constantTerm());
+      for (const Loop &loop : scop.loops)
+        lengths.push_back(loop.upper.front() - loop.lower.front());
+      if (std::ranges::none_of(lengths, [&](const Polynomial &trips) {
             return !scop.has(trips, Scop::Role::Counter) &&
                    trips * family.strides[d] == family.strides[d - 1] &&
                    length.ne_set(model.parse<isl::pw_aff>(concat("[", islText(trips - 1), "]")))
