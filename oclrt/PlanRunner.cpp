@@ -21,6 +21,21 @@ uint64_t wrap(const image::Scalar &type, uint64_t bits) {
                        : bits << unused >> unused;
 }
 
+void addSlots(const image::Value &value, std::set<size_t> &slots) {
+  if (value.op == Op::Slot)
+    slots.insert(value.value);
+  for (const image::Value &operand : value.operands)
+    addSlots(operand, slots);
+}
+
+std::set<size_t> argumentsOfExtents(const image::Region &region) {
+  std::set<size_t> slots;
+  for (const image::Parameter &parameter : region.parameters)
+    for (const image::Value &bound : parameter.extent)
+      addSlots(bound, slots);
+  return slots;
+}
+
 class PlanRunner {
 public:
   PlanRunner(Runtime &runtime, Device &device, Backend &queue, Run &run)
@@ -303,8 +318,22 @@ void runPlan(Runtime &runtime, Device &device, Backend &queue, Run &run,
 std::vector<std::optional<Extent>> findExtents(Runtime &runtime, Device &device,
                                                const RegionRef &region,
                                                std::span<const DevicePointer> arguments) {
-  Run run{region};
-  return PlanRunner(runtime, device, device.backend(), run).findExtents(arguments);
+  std::scoped_lock lock(region.object->extentsMutex);
+  auto [entry, isFirst] = region.object->knownExtents.try_emplace(region.number);
+  KnownExtents &known = entry->second;
+  if (isFirst)
+    for (size_t slot : argumentsOfExtents(region.region()))
+      known.arguments.emplace_back(slot, 0);
+  bool hasChanged = isFirst;
+  for (auto &[slot, value] : known.arguments) {
+    uint64_t now = slot < arguments.size() ? arguments[slot].address : 0;
+    hasChanged |= std::exchange(value, now) != now;
+  }
+  if (hasChanged) {
+    Run run{region};
+    known.extents = PlanRunner(runtime, device, device.backend(), run).findExtents(arguments);
+  }
+  return known.extents;
 }
 
 } // namespace aclang::oclrt

@@ -10,12 +10,6 @@ namespace aclang::oclrt {
 void runPlan(Runtime &runtime, Device &device, Backend &queue, Run &run,
              std::span<const DevicePointer> arguments);
 
-/// Offsets from a pointer. Empty unless `end` is above `begin`.
-struct Extent {
-  int64_t begin = 0;
-  int64_t end = 0;
-};
-
 /// What the region may touch through each parameter, where that is known. Only the integer
 /// arguments matter.
 std::vector<std::optional<Extent>> findExtents(Runtime &runtime, Device &device,

@@ -8,8 +8,22 @@
 #include <list>
 #include <map>
 #include <mutex>
+#include <optional>
 
 namespace aclang::oclrt {
+
+/// Offsets from a pointer. Empty unless `end` is above `begin`.
+struct Extent {
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+/// The latest extents of a region's parameters. A loop mostly runs it with the same arguments.
+struct KnownExtents {
+  /// The position and the value of each argument that they depend on.
+  std::vector<std::pair<size_t, uint64_t>> arguments;
+  std::vector<std::optional<Extent>> extents;
+};
 
 /// One object file's device code.
 struct Object {
@@ -28,6 +42,10 @@ struct Object {
   std::mutex buildMutex;
   /// By device number and program number.
   std::map<std::pair<int, uint64_t>, std::unique_ptr<LoadedProgram>> programs;
+
+  std::mutex extentsMutex;
+  /// By region.
+  std::map<size_t, KnownExtents> knownExtents;
 
   void *addressOf(const std::string &symbol) const;
 };

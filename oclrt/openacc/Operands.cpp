@@ -62,6 +62,7 @@ Operands::Operands(Runtime &runtime, Device &device, const RegionRef &region,
     if (isTranslated(sections[i]) && !operands[i].item)
       findAlias(i);
   dropIdleTransfers();
+  dropRepeatedTransfers();
 }
 
 void Operands::readNumber(size_t i) {
@@ -89,6 +90,11 @@ void Operands::readNumber(size_t i) {
   operands[i].lateValue = bits;
 }
 
+bool Operands::hasLateValues() const {
+  return std::ranges::any_of(operands,
+                             [](const Operand &each) { return each.lateValue != nullptr; });
+}
+
 /// Waits for any late number that the extent depends on.
 std::optional<HostRange> Operands::extentOf(size_t i) {
   if (parameters[i].extent.empty())
@@ -99,8 +105,7 @@ std::optional<HostRange> Operands::extentOf(size_t i) {
            std::ranges::any_of(value.operands,
                                [&](const image::Value &each) { return self(self, each); });
   };
-  if (order.lane != nullptr &&
-      std::ranges::any_of(parameters[i].extent, [&](const image::Value &value) {
+  if (hasLateValues() && std::ranges::any_of(parameters[i].extent, [&](const image::Value &value) {
         return usesLateValue(usesLateValue, value);
       })) {
     device.lanes().finish();
@@ -272,7 +277,7 @@ void Operands::holdPart(size_t i, const Presence &part) {
 
 /// The region may never go that far, so this cannot be an error.
 void Operands::checkSection(size_t i, HostRange section) {
-  if (std::ranges::any_of(operands, [](const Operand &each) { return each.lateValue != nullptr; }))
+  if (hasLateValues())
     return;
   std::optional<HostRange> extent = extentOf(i);
   if (!extent || extent->size == 0 || section.contains(*extent) || device.data().sharesMemory())
@@ -322,6 +327,21 @@ void Operands::dropIdleTransfers() {
     if (std::optional<HostRange> extent = isAlone ? extentOf(i) : std::nullopt)
       item.copyIn = !extent->contains(item.range);
   }
+}
+
+/// Two pointers may lead to the same bytes.
+void Operands::dropRepeatedTransfers() {
+  for (const Operand &operand : operands)
+    for (const Operand &other : operands) {
+      if (!operand.isInferred || !other.isInferred || operand.item == other.item)
+        continue;
+      DataItem &part = clauses.items[operand.item.value()];
+      const DataItem &whole = clauses.items[other.item.value()];
+      if (whole.range.contains(part.range)) {
+        part.copyIn &= !whole.copyIn;
+        part.copyOut &= !whole.copyOut || whole.isOnlyRead;
+      }
+    }
 }
 
 DevicePointer Operands::withoutItem(size_t i) {

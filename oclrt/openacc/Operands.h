@@ -28,6 +28,7 @@ private:
   };
 
   void readNumber(size_t i);
+  bool hasLateValues() const;
   std::optional<HostRange> extentOf(size_t i);
   bool findInClauses(size_t i);
   bool findInEnclosingClauses(size_t i);
@@ -39,6 +40,7 @@ private:
   void holdPart(size_t i, const Presence &part);
   void checkSection(size_t i, HostRange section);
   void dropIdleTransfers();
+  void dropRepeatedTransfers();
   DevicePointer withoutItem(size_t i);
   void checkSectionsAreTogether(size_t i,
                                 std::span<const std::optional<DevicePointer>> bases) const;

@@ -33,8 +33,8 @@ int main(void) {
   EXPECT(a[N - 1] == N - 1);
 
   // So must what is read through an alias.
-  // CHECK-COUNT-2: to the device, 800 bytes
-  // CHECK-COUNT-2: from the device, 800 bytes
+  // CHECK: copy '{{in|out}}' to the device, 800 bytes
+  // CHECK: copy '{{in|out}}' from the device, 800 bytes
   twice(a, a, N);
   EXPECT(a[7] == 14);
 }
