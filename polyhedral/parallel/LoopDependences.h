@@ -18,6 +18,7 @@ public:
   std::optional<std::string> obstacle(const ir::Var &counter) const;
   /// Whether one statement of the loop's body must run, in some iteration, before another.
   bool mustPrecede(size_t first, size_t second) const;
+  bool writesMemory() const { return !arrays.empty(); }
 
   /// Plan code for the checks.
   ir::Block setup;

@@ -159,7 +159,12 @@ void proveLanes(For &loop, const VarSet &apart, const Surroundings &surroundings
     throw NotModelled(*obstacle);
   if (!std::ranges::all_of(dependences.pointers, [&](auto &p) { return apart.contains(p); }))
     throw NotModelled(namesOf(dependences.pointers) + " might overlap");
-  if (!isConstant(dependences.subscriptsHold, 1))
+  // A load that was taken for an invariant is compared with the stores to its own array.
+  bool checksWithinArray = anyOf(dependences.arraysAreApart, [](const Expr &check) {
+    return check->is(Op::SameAllocation) && same(check->operands[0], check->operands[1]);
+  });
+  if (checksWithinArray ||
+      (dependences.writesMemory() && !isConstant(dependences.subscriptsHold, 1)))
     throw NotModelled("its subscripts would need a check");
   loop.wantsVectors = true;
   for (const Reduction &reduction : freed.reductions)

@@ -35,13 +35,13 @@ public:
     if (!conflicts.exist(loop, writes, Order::Earlier, any) &&
         !conflicts.exist(loop, any, Order::Earlier, writes))
       return std::nullopt;
-    for (bool readsToo : {true, false})
+    for (auto kinds : {std::pair(true, false), {false, true}, {true, true}})
       for (size_t first : statements)
         for (size_t second : statements)
-          if ((readsToo ? writes(first) != writes(second)
-                        : storesCounter(first) && writes(second)) &&
+          if (std::pair(writes(first), writes(second)) == kinds &&
+              (kinds.first != kinds.second || storesCounter(first)) &&
               alwaysConflict(conflicts, first, second))
-            return describeDependence(base, writes(first), writes(second), true);
+            return describeDependence(base, kinds.first, kinds.second, true);
     return std::nullopt;
   }
 

@@ -74,6 +74,15 @@ static void failedChecks(int n, int m, int p) {
   addRows(n, m, m / 2, a, b);
 }
 
+static void rowsThatReadThemselves(int n, int m, int p) {
+  int(*a)[40] = ARRAY(int, n * 40), *b = ARRAY(int, 40);
+#pragma acc kernels
+  for (int i = 0; i < n; i++)
+    // CHECK: .c:[[#@LINE+1]]:{{.*}} the loop stays sequential inside a parallel one
+    for (int j = 0; j < 40; j++)
+      a[i][j] = a[i][1] + b[j];
+}
+
 static void automaticInParallel(int n, int m, int p) {
   double *a = ARRAY(double, n), *b = ARRAY(double, n);
 #pragma acc parallel loop auto num_gangs(4)
@@ -87,5 +96,5 @@ static void automaticInParallel(int n, int m, int p) {
 }
 
 NESTS(NEST(timeSteps), NEST(recurrenceBesideFreeWork), NEST(columnSums), NEST(indirect),
-      NEST(failedChecks), NEST(automaticInParallel));
+      NEST(failedChecks), NEST(rowsThatReadThemselves), NEST(automaticInParallel));
 SIZES({0, 0, 0}, {1, 1, 1}, {5, 3, 2}, {301, 203, 3});
