@@ -4,10 +4,12 @@
 // header reads the file once more with every directive blank, so that the sequential reference
 // comes from the same loops. How the file is built decides what is timed:
 //
-//   aclang -fopenmp-targets=spir64   the kernel, offloaded
-//   cc -fopenmp -DHOST_THREADS       the kernel, on the host's threads
-//   cc                               the kernel, sequential
-//   cc -DBLAS_KERNEL=blas_gemm       that function of harness/blas.h
+//   aclang -fopenmp-targets=spir64        the kernel, offloaded by OpenMP
+//   aclang -fopenacc                      the kernel, offloaded by OpenACC's `parallel loop`
+//   aclang -fopenacc -DFIND_PARALLELISM   the kernel, in `kernels` with no loop directive
+//   cc -fopenmp -DHOST_THREADS            the kernel, on the host's threads
+//   cc                                    the kernel, sequential
+//   cc -DBLAS_KERNEL=blas_gemm            that function of harness/blas.h
 #ifndef POLYBENCH_HARNESS_H
 #define POLYBENCH_HARNESS_H
 

@@ -29,7 +29,8 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scripts/benchmark", description=__doc__, allow_abbrev=False
     )
-    for flag, valid in (("--kernels", list(toolchains.KERNELS)), ("--peers", list(PEERS))):
+    peers = [*toolchains.OPENACC, *PEERS]
+    for flag, valid in (("--kernels", list(toolchains.KERNELS)), ("--peers", peers)):
         parser.add_argument(
             flag,
             type=names_among(valid),
@@ -39,17 +40,20 @@ def parse_arguments() -> argparse.Namespace:
         )
     parser.add_argument("--scale", type=float, default=1, help="multiply every size by this")
     parser.add_argument("--repeats", type=int, default=10, help="most runs of each (default: 10)")
+    parser.add_argument(
+        "--rounds", type=int, default=1, help="how often the builds take turns (default: 1)"
+    )
     add_paths(parser)
     arguments = parser.parse_args()
-    if not 0 < arguments.scale <= 100 or arguments.repeats < 1:
-        parser.error("--scale must be above 0 and at most 100, and --repeats at least 1")
+    if not 0 < arguments.scale <= 100 or min(arguments.repeats, arguments.rounds) < 1:
+        parser.error("--scale must be above 0 and at most 100, --repeats and --rounds at least 1")
     return arguments
 
 
 def is_success(results: report.Results) -> bool:
     """A peer may be missing from this machine, but whatever runs must be right."""
     return not any(
-        isinstance(outcome, Failure) and (outcome.was_built or name == "aclang")
+        isinstance(outcome, Failure) and (outcome.was_built or name not in PEERS)
         for outcomes in results.values()
         for name, outcome in outcomes.items()
     )
@@ -59,14 +63,15 @@ def main() -> int:
     arguments = parse_arguments()
     folder = arguments.output.resolve()
     folder.mkdir(parents=True, exist_ok=True)
-    aclang = toolchains.aclang(arguments.aclang.absolute())
-    bench = Bench(aclang, folder, arguments.scale, arguments.repeats)
-    peers = [PEERS[name] for name in arguments.peers]
+    path = arguments.aclang.absolute()
+    aclang = toolchains.aclang(path)
+    bench = Bench(aclang, folder, arguments.scale, arguments.repeats, arguments.rounds)
+    peers = [PEERS.get(name) or toolchains.aclang(path, name) for name in arguments.peers]
 
     results = {kernel: bench.compare(kernel, peers) for kernel in arguments.kernels}
     ran_gemm = isinstance(results.get("gemm", {}).get("aclang"), Timing)
     memory = bench.memory("gemm") if ran_gemm else None
-    print(*report.paragraphs(results, arguments.peers, arguments.repeats, memory), sep="\n\n")
+    print(*report.paragraphs(results, arguments.peers, bench, memory), sep="\n\n")
     return 0 if is_success(results) else 1
 
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import machine
@@ -51,6 +51,7 @@ class Bench:
     folder: Path
     scale: float
     repeats: int
+    rounds: int
 
     def compare(self, kernel: str, peers: list[Toolchain]) -> dict[str, Outcome]:
         """Times the reference first, because its result serves all the other checks."""
@@ -58,14 +59,19 @@ class Bench:
         reference = self._attempt(REFERENCE, kernel, "--no-check", "--save", str(expected))
         if isinstance(reference, Failure):
             raise BenchmarkError(f"{kernel} has no sequential result: {reference.reason}")
+        builds = [toolchain for toolchain in (self.aclang, *peers) if kernel in toolchain.kernels]
         outcomes = {
             toolchain.name: reference
             if toolchain is REFERENCE
             else self._attempt(toolchain, kernel, "--expect", str(expected))
-            for toolchain in (self.aclang, *peers)
-            if kernel in toolchain.kernels
+            for toolchain in builds
         }
         expected.unlink()
+        # By taking turns, the builds meet the same changes in the machine's load.
+        for toolchain in builds * (self.rounds - 1):
+            if isinstance(best := outcomes[toolchain.name], Timing):
+                seconds = printed_fields(self._run(toolchain, kernel, "--no-check"))["seconds"]
+                outcomes[toolchain.name] = replace(best, seconds=min(best.seconds, float(seconds)))
         return outcomes
 
     def memory(self, kernel: str) -> Memory:
@@ -87,10 +93,10 @@ class Bench:
         except BenchmarkError as error:
             return Failure(was_built=False, reason=str(error))
         try:
-            if toolchain is self.aclang:
+            if toolchain.is_ours:
                 self._run(toolchain, kernel, "--no-check", "--repeats", "1")  # Warms the cache.
             fields = printed_fields(self._run(toolchain, kernel, *check))
-            runs_on = self._device() if toolchain is self.aclang else fields.get("library", "")
+            runs_on = self._device() if toolchain.is_ours else fields.get("library", "")
         except BenchmarkError as error:
             return Failure(was_built=True, reason=str(error))
         return Timing(float(fields["seconds"]), fields["size"], build.seconds, runs_on)

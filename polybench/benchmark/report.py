@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from . import machine
-from .measure import Failure, Memory, Outcome, Timing
+from .measure import Bench, Failure, Memory, Outcome, Timing
 
 Results = dict[str, dict[str, Outcome]]
 """By kernel, and then by toolchain."""
@@ -95,12 +95,13 @@ def failures(results: Results) -> Iterator[str]:
 
 
 def paragraphs(
-    results: Results, peers: Sequence[str], repeats: int, memory: Memory | None
+    results: Results, peers: Sequence[str], bench: Bench, memory: Memory | None
 ) -> Iterator[str]:
     yield hardware(results)
     yield (
-        f"Milliseconds, transfers included: the best of {repeats} runs, or of fewer once they have "
-        "taken 2 s. Each time shown is of a build that gave GCC's sequential result."
+        f"Milliseconds, transfers included: the best of {bench.rounds} x {bench.repeats} runs. A "
+        "round ends early once it has taken 2 s. Each time shown is of a build that gave GCC's "
+        "sequential result."
     )
     yield times(results, ["aclang", *peers])
     if peers:

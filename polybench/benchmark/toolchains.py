@@ -22,6 +22,9 @@ POLLY = (
 )
 MANDATORY = {"OMP_TARGET_OFFLOAD": "mandatory"}
 
+OPENACC = {"acc-parallel": ("-fopenacc",), "acc-kernels": ("-fopenacc", "-DFIND_PARALLELISM")}
+"""The peers that are aclang itself, with other directives."""
+
 
 @dataclass(frozen=True)
 class Toolchain:
@@ -32,14 +35,17 @@ class Toolchain:
     launcher: tuple[str, ...] = ()
     environment: Mapping[str, str] = field(default_factory=dict)
     kernels: tuple[str, ...] = KERNELS
+    is_ours: bool = False
+    """It is aclang: it must build every kernel, and its profile must show work on the device."""
 
     def command(self, source: Path, program: Path) -> list[str]:
         compiler = [word.replace("{kernel}", source.stem) for word in self.compiler]
         return [*compiler, str(source), "-o", str(program), *self.libraries]
 
 
-def aclang(path: Path) -> Toolchain:
-    return Toolchain("aclang", (str(path), "-O3", "-fopenmp-targets=spir64"), environment=MANDATORY)
+def aclang(path: Path, name: str = "aclang") -> Toolchain:
+    flags = OPENACC.get(name, ("-fopenmp-targets=spir64",))
+    return Toolchain(name, (str(path), "-O3", *flags), environment=MANDATORY, is_ours=True)
 
 
 REFERENCE = Toolchain("gcc", GCC)

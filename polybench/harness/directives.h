@@ -17,10 +17,25 @@
 #define TOFROM(array, rows) MAP(tofrom, array, rows)
 #define ALLOC(array, rows) MAP(alloc, array, rows)
 
-#if defined(BLANK_DIRECTIVES) || !defined(_OPENMP)
+#if defined(BLANK_DIRECTIVES) || !(defined(_OPENMP) || defined(_OPENACC))
 
 #define PARALLEL_FOR(...)
 #define DEVICE_DATA(...)
+
+#elif defined(_OPENACC)
+
+#ifdef FIND_PARALLELISM
+#define PARALLEL_FOR(depth, ...) PRAGMA(acc kernels __VA_ARGS__)
+#else
+#define PARALLEL_FOR(depth, ...) PRAGMA(acc parallel loop collapse(depth) __VA_ARGS__)
+#endif
+#define DEVICE_DATA(...) PRAGMA(acc data __VA_ARGS__)
+#define MAP(direction, array, rows) CLAUSE_##direction(array [0:rows])
+#define CLAUSE_to copyin
+#define CLAUSE_from copyout
+#define CLAUSE_tofrom copy
+#define CLAUSE_alloc create
+#define UNEVEN
 
 #elif defined(HOST_THREADS)
 
