@@ -13,6 +13,41 @@ namespace {
 
 using namespace openacc;
 
+const clang::Expr *unwrapped(const clang::Stmt *stmt) {
+  return llvm::cast<clang::Expr>(stmt)->IgnoreImplicit()->IgnoreParenImpCasts();
+}
+
+/// What an assignment or an increment changes.
+const clang::Expr *targetOf(const clang::Stmt *stmt) {
+  const clang::Expr *expr = unwrapped(stmt);
+  if (const auto *assignment = llvm::dyn_cast<clang::BinaryOperator>(expr))
+    return assignment->getLHS()->IgnoreParenImpCasts();
+  return llvm::cast<clang::UnaryOperator>(expr)->getSubExpr()->IgnoreParenImpCasts();
+}
+
+struct Roles {
+  const clang::Expr *shared = nullptr;
+  const clang::Expr *captured = nullptr;
+};
+
+Roles rolesIn(const clang::OpenACCAtomicConstruct &atomic, const clang::ASTContext &context) {
+  const auto *block = llvm::dyn_cast<clang::CompoundStmt>(bodyOf(atomic));
+  if (block == nullptr) {
+    clang::OpenACCAtomicConstruct::StmtInfo parts = atomic.getAssociatedStmtInfo();
+    const clang::Expr *captured = parts.First.V != nullptr ? parts.First.V : parts.Second.V;
+    return {parts.First.X->IgnoreParenImpCasts(),
+            captured != nullptr ? captured->IgnoreParenImpCasts() : nullptr};
+  }
+  // Clang's own answer takes the `x |= y` of `{x |= y; v = x;}` for the read.
+  const clang::Expr *first = targetOf(block->body_front());
+  const clang::Expr *second = targetOf(block->body_back());
+  const auto *read = llvm::dyn_cast<clang::BinaryOperator>(unwrapped(block->body_front()));
+  bool readsFirst = read != nullptr && read->getOpcode() == clang::BO_Assign &&
+                    llvm::is_contained(occurrencesOf(second, read, context),
+                                       read->getRHS()->IgnoreParenImpCasts());
+  return readsFirst ? Roles{second, first} : Roles{first, second};
+}
+
 /// Evaluates now, and once, the parts of the statement that involve none of `kept`.
 void evaluateOperands(BodyLowering &body, const clang::Stmt *stmt,
                       const std::vector<const clang::Expr *> &kept) {
@@ -46,8 +81,7 @@ ir::Expr valueAfter(const ir::Block &code, const ir::Var &variable, const ir::Ex
 
 void lowerAtomic(BodyLowering &body, const clang::OpenACCAtomicConstruct &atomic) {
   const clang::Stmt *stmt = bodyOf(atomic);
-  clang::OpenACCAtomicConstruct::StmtInfo parts = atomic.getAssociatedStmtInfo();
-  const clang::Expr *shared = parts.First.X->IgnoreParenImpCasts();
+  auto [shared, captured] = rolesIn(atomic, body.context);
   if (!body.typeOf(shared).isScalar() || shared->getType()->isFloat16Type())
     return body.emit(ir::Critical{body.nested(stmt)});
 
@@ -58,10 +92,9 @@ void lowerAtomic(BodyLowering &body, const clang::OpenACCAtomicConstruct &atomic
   for (const clang::Expr *each : kept)
     body.standIns[each] = standIn;
 
-  const clang::Expr *captured = parts.First.V != nullptr ? parts.First.V : parts.Second.V;
   ir::Block capture;
   if (captured != nullptr) {
-    kept.push_back(captured->IgnoreParenImpCasts());
+    kept.push_back(captured);
     ir::Expr target = body.place(kept.back());
     ir::Expr result = ir::use(ir::makeVariable("captured", target->type));
     body.emit(ir::Decl{result->variable});
