@@ -2,6 +2,7 @@
 
 #include "ir/Diagnostics.h"
 
+#include <algorithm>
 #include <array>
 
 namespace aclang::codegen::opencl {
@@ -120,6 +121,12 @@ bool calls(std::string_view code, std::string_view function) {
   return false;
 }
 
+bool hasVectorsOf(std::string_view code, std::string_view lanes) {
+  return std::ranges::any_of(std::array{"float", "double", "vload"}, [&](const char *stem) {
+    return code.find(concat(stem, lanes)) != std::string_view::npos;
+  });
+}
+
 /// The definitions for one number of lanes, which is empty for scalars.
 std::string definitions(std::string_view code, std::string_view lanes) {
   bool isScalar = lanes.empty();
@@ -140,23 +147,51 @@ std::string definitions(std::string_view code, std::string_view lanes) {
   return replaced(replaced(text, "EVERY", isScalar ? "" : "all"), "#", lanes);
 }
 
-} // namespace
-
-std::string cpuMathFor(std::string_view code) {
+std::string fasterFunctions(std::string_view code) {
   std::string text = definitions(code, "");
   if (text.empty())
     return text;
   for (std::string_view lanes : {"2", "4", "8", "16"})
-    for (const char *stem : {"float", "double", "vload"})
-      if (code.find(concat(stem, lanes)) != std::string_view::npos) {
-        text += definitions(code, lanes);
-        break;
-      }
+    if (hasVectorsOf(code, lanes))
+      text += definitions(code, lanes);
   for (std::string_view name : {"exp", "log", "sin", "cos", "pow"})
     if (calls(code, name))
       text += concat("#undef ", name, "\n#define ", name, " aclang__", name, "\n");
   return concat("#if defined(__x86_64__) && defined(__FMA__) && defined(cl_khr_fp64)\n",
                 "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n", text, "#endif\n\n");
+}
+
+/// With AVX-512, PoCL 3.1 gets these wrong on eight doubles, or never returns.
+std::string functionsOnFourLanes(std::string_view code) {
+  if (!hasVectorsOf(code, "8") && !hasVectorsOf(code, "16"))
+    return "";
+  std::string text;
+  for (std::string_view name : {"pow", "pown", "fmod", "remainder"}) {
+    if (!calls(code, name))
+      continue;
+    std::string own = concat("aclang__narrow_", name);
+    for (std::string_view type : {"float", "double"})
+      for (std::string_view lanes : {"", "2", "4", "8", "16"}) {
+        bool isSplit = type == "double" && (lanes == "8" || lanes == "16");
+        text += concat(
+            "static __attribute__((overloadable)) ", type, lanes, " ", own, "(", type, lanes,
+            " x, ", name == "pown" ? "int" : type, lanes, " y) { return ",
+            isSplit ? concat("(double", lanes, ")(", own, "(x.lo, y.lo), ", own, "(x.hi, y.hi))")
+                    : concat(name, "(x, y)"),
+            "; }\n");
+      }
+    text += concat("#undef ", name, "\n#define ", name, " ", own, "\n");
+  }
+  if (text.empty())
+    return text;
+  return concat("#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n", text,
+                "#endif\n\n");
+}
+
+} // namespace
+
+std::string cpuMathFor(std::string_view code) {
+  return functionsOnFourLanes(code) + fasterFunctions(code);
 }
 
 } // namespace aclang::codegen::opencl
