@@ -27,10 +27,19 @@ struct Family {
   /// Outermost first. The last is a constant.
   std::vector<Polynomial> strides;
   int64_t size = 0;
-  /// The subscripts that are touched, and those of them that are written for certain.
   isl::set touched;
-  isl::set filled;
 };
+
+/// In `a[k - i][k]`, a step of `k` is a row and an element, and a step of `i` is a row.
+enum class Rows : uint8_t { OneForEachStride, JoinedIfAlike };
+
+/// Whether the difference of two strides is small beside them.
+bool areAlike(const Polynomial &a, const Polynomial &b) {
+  Polynomial difference = a - b;
+  if (a.isConstant() && b.isConstant())
+    return 2 * std::abs(difference.constantTerm()) < std::min(a.constantTerm(), b.constantTerm());
+  return difference.degree() < a.degree();
+}
 
 isl::pw_aff least(const isl::set &set, size_t dimension) {
   return isl::manage(isl_set_dim_min(set.copy(), static_cast<int>(dimension)));
@@ -53,33 +62,39 @@ public:
   explicit ExtentFinder(const Accesses &accesses)
       : accesses(accesses), scop(accesses.scop), model(context, scop) {}
 
-  Extent run(const Var &base) {
+  Extent run(const Var &base) const {
     std::vector<size_t> statements = accesses.through(base);
     std::erase_if(statements, [&](size_t s) { return accesses.sites[s].followsWrite; });
-    auto firstRead =
-        std::ranges::find_if(statements, [&](size_t s) { return !accesses.access(s).writes; });
     for (size_t statement : statements)
       requireExactModel(statement);
-    constexpr size_t mostToFill = 32;
-    bool mayFill = statements.size() <= mostToFill;
-    for (size_t statement : mayFill ? statements : extremesOf(statements))
-      add(statement,
-          mayFill && (firstRead == statements.end() || endsBefore(statement, *firstRead)));
-    if (families.empty())
-      return {int64(0), int64(0)};
     Extent extent;
-    for (const Family &family : families) {
+    for (auto [statement, spread] : lowestOfEachKind(statements)) {
+      Family family = familyOf(statement, Rows::OneForEachStride);
+      if (family.touched.is_empty())
+        continue;
       auto [begin, end] = bytesOf(family);
+      // Either reading covers what is touched, so what they have in common does too.
+      if (Family other = familyOf(statement, Rows::JoinedIfAlike);
+          other.strides != family.strides) {
+        auto [otherBegin, otherEnd] = bytesOf(other);
+        begin = maximum(begin, otherBegin);
+        end = minimum(end, otherEnd);
+      }
+      end = plus(end, spread);
       extent.begin = extent.begin ? minimum(extent.begin, begin) : begin;
       extent.end = extent.end ? maximum(extent.end, end) : end;
     }
-    extent.isFilled = families.size() == 1 && isFilled(families.front());
+    if (!extent.begin)
+      return {int64(0), int64(0)};
+    extent.isFilled = areFilledBeforeRead(statements);
     return extent;
   }
 
 private:
-  /// Of the accesses that run together and differ by a constant, the lowest and the highest.
-  std::vector<size_t> extremesOf(const std::vector<size_t> &statements) const {
+  /// Of the accesses that run together and differ by a constant, the lowest, and how far the
+  /// highest is from it.
+  std::vector<std::pair<size_t, int64_t>>
+  lowestOfEachKind(const std::vector<size_t> &statements) const {
     using Kind = std::tuple<std::string, std::map<Polynomial::Monomial, int64_t>, uint64_t>;
     std::map<Kind, std::map<int64_t, size_t>> kinds;
     for (size_t statement : statements) {
@@ -88,10 +103,39 @@ private:
       kinds[{model.constraints(statement), (access.offset - shift).terms(),
              access.place->type.size()}][shift] = statement;
     }
-    std::vector<size_t> extremes;
+    std::vector<std::pair<size_t, int64_t>> lowest;
+    lowest.reserve(kinds.size());
     for (const auto &[kind, byShift] : kinds)
-      extremes.insert(extremes.end(), {byShift.begin()->second, byShift.rbegin()->second});
-    return extremes;
+      lowest.emplace_back(byShift.begin()->second,
+                          byShift.rbegin()->first - byShift.begin()->first);
+    return lowest;
+  }
+
+  bool areFilledBeforeRead(const std::vector<size_t> &statements) const {
+    constexpr size_t mostToFill = 32;
+    auto firstRead =
+        std::ranges::find_if(statements, [&](size_t s) { return !accesses.access(s).writes; });
+    if (statements.size() > mostToFill || firstRead == statements.begin())
+      return false;
+    std::optional<Family> all;
+    isl::set filled;
+    for (size_t statement : statements) {
+      Family family = familyOf(statement, Rows::OneForEachStride);
+      if (family.touched.is_empty())
+        continue;
+      if (!all) {
+        all = family;
+        filled = isl::set::empty(family.touched.space());
+      }
+      if (all->origin != family.origin || all->strides != family.strides ||
+          all->size != family.size)
+        return false;
+      all->touched = all->touched.unite(family.touched).coalesce();
+      if (accesses.access(statement).writes && accesses.sites[statement].isCertain &&
+          (firstRead == statements.end() || endsBefore(statement, *firstRead)))
+        filled = filled.unite(family.touched).coalesce();
+    }
+    return all && all->touched.is_subset(filled) && isDense(*all);
   }
 
   bool endsBefore(size_t first, size_t second) const {
@@ -129,26 +173,31 @@ private:
     return !model.parse<isl::set>(text).is_empty();
   }
 
-  void add(size_t statement, bool precedesReads) {
+  Family familyOf(size_t statement, Rows reading) const {
     const Access &access = accesses.access(statement);
     auto size = static_cast<int64_t>(access.place->type.size());
     int64_t unit = std::max<int64_t>(std::gcd(size, access.offset.content()), 1);
     Polynomial rest = access.offset;
     std::vector<std::pair<Polynomial, Polynomial>> rows;
     for (size_t loop : scop.statements[statement].loops) {
-      Polynomial counter = Polynomial::of(scop.loops[loop].atom);
-      Polynomial coefficient = rest.coefficientOf(scop.loops[loop].atom);
+      Atom counter = scop.loops[loop].atom;
       // Constant strides make rows too. In one subscript they would take isl exponential time.
-      if (coefficient.isConstant() && std::abs(coefficient.constantTerm()) <= unit)
-        continue;
-      rest = rest - coefficient * counter;
-      int64_t factor = coefficient.isConstant() ? 1 : coefficient.content() / unit;
-      factor = coefficient.terms().rbegin()->second < 0 ? -factor : factor;
-      Polynomial stride = coefficient.dividedBy(factor);
-      auto row = std::ranges::find(rows, stride, &std::pair<Polynomial, Polynomial>::first);
-      if (row == rows.end())
-        row = rows.insert(rows.end(), {stride, 0});
-      row->second = row->second + counter * factor;
+      for (Polynomial coefficient = rest.coefficientOf(counter);
+           !coefficient.isConstant() || std::abs(coefficient.constantTerm()) > unit;
+           coefficient = rest.coefficientOf(counter)) {
+        int64_t factor = coefficient.isConstant() ? 1 : coefficient.content() / unit;
+        factor = coefficient.terms().rbegin()->second < 0 ? -factor : factor;
+        Polynomial stride = coefficient.dividedBy(factor);
+        auto row = std::ranges::find_if(rows, [&](const auto &known) {
+          return known.first == stride ||
+                 (reading == Rows::JoinedIfAlike && areAlike(known.first, stride));
+        });
+        if (row == rows.end())
+          row = rows.insert(rows.end(), {stride, 0});
+        Polynomial steps = Polynomial::of(counter) * factor;
+        row->second = row->second + steps;
+        rest = rest - row->first * steps;
+      }
     }
     std::ranges::sort(rows, std::greater(), [](auto &row) {
       return std::pair(row.first.degree(), row.first.constantTerm());
@@ -174,22 +223,7 @@ private:
       subscripts.push_back(subscript);
     }
     family.touched = model.parse<isl::set>(imageText(model, statement, subscripts));
-    bool fills = access.writes && precedesReads && accesses.sites[statement].isCertain;
-    family.filled = fills ? family.touched : isl::set::empty(family.touched.space());
-    join(std::move(family));
-  }
-
-  void join(Family family) {
-    if (family.touched.is_empty())
-      return;
-    auto known = std::ranges::find_if(families, [&](const Family &other) {
-      return other.origin == family.origin && other.strides == family.strides &&
-             other.size == family.size;
-    });
-    if (known == families.end())
-      return families.push_back(std::move(family));
-    known->touched = known->touched.unite(family.touched).coalesce();
-    known->filled = known->filled.unite(family.filled).coalesce();
+    return family;
   }
 
   std::pair<Expr, Expr> bytesOf(const Family &family) const {
@@ -233,10 +267,10 @@ private:
             select(isTouched, plus(ir::add(box.high, origin), family.size), int64(-farAway))};
   }
 
-  /// Whether the writes cover a box whose rows follow each other with no gap.
-  bool isFilled(const Family &family) const {
+  /// Whether what is touched is a box whose rows follow each other with no gap.
+  bool isDense(const Family &family) const {
     const isl::set &touched = family.touched;
-    if (family.strides.back() != family.size || !touched.is_subset(family.filled))
+    if (family.strides.back() != family.size)
       return false;
     isl::set box = isl::set::universe(touched.space())
                        .lower_bound(touched.min_multi_pw_aff())
@@ -266,7 +300,6 @@ private:
   const Scop &scop;
   IslContext context;
   Model model;
-  std::vector<Family> families;
 };
 
 /// Whether a subscript or a bound goes through a type so narrow that it may wrap on purpose.

@@ -37,6 +37,30 @@ int main(void) {
       end[-1 - i] = 7;
   EXPECT(b[99] == 7 && b[55] == 110);
 
+  // One counter in two subscripts: from [0][0] to [8][8], with rows of a known and an unknown length.
+  // CHECK: 'rows' to the device, 356 bytes
+  // CHECK-NEXT: 'a' to the device, 356 bytes
+  int(*rows)[10] = (int(*)[10])b;
+  int sum = 0, expected = 0;
+#pragma acc serial loop reduction(+ : sum)
+  for (int k = 1; k < m; k++)
+    for (int i = 0; i < k; i++)
+      sum += rows[k - i - 1][k - 1] + a[(k - i - 1) * m + k - 1];
+  for (int k = 1; k < m; k++)
+    for (int i = 0; i < k; i++)
+      expected += rows[k - i - 1][k - 1] + a[(k - i - 1) * m + k - 1];
+  EXPECT(sum == expected);
+
+  // A diagonal neighbour in short rows.
+  // CHECK: 'narrow' to the device, 144 bytes
+  int(*narrow)[6] = (int(*)[6])b;
+  narrow[0][0] = 3;
+#pragma acc kernels
+  for (int j = 1; j < 6; j++)
+    for (int i = j; i < 6; i++)
+      narrow[j][i] = narrow[j - 1][i - 1] + 1;
+  EXPECT(narrow[5][5] == 8);
+
   // What is read through one name is written through the other.
   int *same = a;
 #pragma acc parallel loop
