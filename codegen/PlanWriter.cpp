@@ -189,7 +189,8 @@ private:
   void writeLaunch(const Launch &launch, const Location &location) {
     Kernel kernel{{.name = concat(region.name, "_", launch.purpose), .body = launch.body},
                   launch.variant,
-                  constantOf(launch.groupSize)};
+                  constantOf(launch.groupSize),
+                  launch.hasPointersApart};
     kernel.function.location = location ? location : region.location;
     std::vector<Value> values = {value(launch.groups), value(launch.groupSize)};
     for (const Var &variable : effectsOf(launch.body).free())

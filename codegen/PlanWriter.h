@@ -13,6 +13,7 @@ struct Kernel {
   std::string variant;
   /// If it is the same for every launch.
   std::optional<int64_t> groupSize;
+  bool hasPointersApart = false;
 };
 
 image::Scalar scalarOf(const ir::Type &type);

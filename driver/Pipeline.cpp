@@ -19,6 +19,7 @@
 #include "polyhedral/parallel/Parallelize.h"
 #include "polyhedral/regions/AuditLoops.h"
 #include "polyhedral/regions/Extents.h"
+#include "polyhedral/vector/KeepInRegisters.h"
 
 namespace aclang::driver {
 namespace {
@@ -59,18 +60,38 @@ private:
       std::swap(staysScalar, workshare.inOrderIf);
       ir::markIfStateless(workshare);
     }
-    std::optional<ir::Block> inLanes = vectorize(codegen::mapLoop(workshare, target), stmt);
+    ir::Expr areApart =
+        tuning.guard || !isTuned() ? nullptr : polyhedral::pointersAreApart(workshare);
+    ir::Block plain = codegen::mapLoop(workshare, target);
+    if (areApart)
+      assumePointersApart(plain);
+    std::optional<ir::Block> inLanes = vectorize(plain, stmt);
     if (!tuning.obstacle.empty())
       diagnostics.missed(stmt.location,
                          concat(inLanes
                                     ? "the loop is vectorized, but not tiled: "
                                     : "the loop runs in parallel, but is not tiled or vectorized: ",
                                 tuning.obstacle));
-    if (inLanes && ir::isConstant(staysScalar, 0))
-      return std::move(*inLanes);
-    if (inLanes)
-      return {ir::Guard{{}, ir::negation(staysScalar), std::move(*inLanes), std::move(general)}};
-    return withTuning(std::move(tuning), std::move(general), stmt.location);
+    if (!inLanes && !areApart)
+      return withTuning(std::move(tuning), std::move(general), stmt.location);
+    ir::Block fast = std::move(inLanes).value_or(std::move(plain));
+    ir::Expr applies = ir::both(ir::negation(staysScalar), areApart ? areApart : ir::boolean(true));
+    if (ir::isConstant(applies, 1))
+      return fast;
+    return {ir::Guard{{}, applies, std::move(fast), std::move(general)}};
+  }
+
+  bool isTuned() const {
+    return options.level != polyhedral::Level::None && !target.vectorUnits.empty();
+  }
+
+  static void assumePointersApart(ir::Block &plan) {
+    for (ir::Stmt &stmt : plan)
+      if (auto *launch = stmt.as<ir::Launch>();
+          launch != nullptr && ir::contains<ir::Tasks>(stmt)) {
+        launch->hasPointersApart = true;
+        polyhedral::loadOnce(launch->body);
+      }
   }
 
   ir::Block mapOther(ir::Stmt stmt) const {

@@ -41,6 +41,13 @@ struct Program {
 
 /// The 32-bit word of the control block in which a kernel reports a failure.
 inline constexpr uint64_t failureWord = 8;
+/// From here, a word for each of a CPU driver's threads. These alone outlive a kernel.
+inline constexpr uint64_t firstKeyWord = 32;
+inline constexpr uint64_t mostHomes = 256;
+/// From here, a counter for each thread's share of the tasks, two cache lines from the next.
+inline constexpr uint64_t firstShareWord = firstKeyWord + mostHomes;
+inline constexpr uint64_t wordsPerShare = 32;
+inline constexpr uint64_t controlWords = firstShareWord + mostHomes * wordsPerShare;
 
 /// A failed `assert` or the like.
 struct Failure {

@@ -262,7 +262,9 @@ struct Launch {
   /// Kernels with different variant names are built separately.
   std::string variant;
   Block body;
-  auto fields() { return std::tie(purpose, groups, groupSize, variant, body); }
+  /// What it writes through one of its pointer arguments, it reaches through no other.
+  bool hasPointersApart = false;
+  auto fields() { return std::tie(purpose, groups, groupSize, variant, body, hasPointersApart); }
 };
 
 /// Inside a launch: runs the body once for each task in [0, count), on whichever work-item is free.

@@ -12,8 +12,14 @@ namespace {
 
 using image::Op;
 
-/// A number, or an address together with the allocation that it was derived from.
-using Datum = DevicePointer;
+const Allocation nowhere;
+
+/// A number, or an address together with the allocation that it was derived from. It fits in two
+/// registers, because a guard computes thousands of them.
+struct Datum {
+  uint64_t address = 0;
+  const Allocation *allocation = &nowhere;
+};
 
 uint64_t wrap(const image::Scalar &type, uint64_t bits) {
   uint64_t unused = 64 - 8 * type.bytes;
@@ -41,7 +47,7 @@ public:
   PlanRunner(Runtime &runtime, Device &device, Backend &queue, Run &run)
       : runtime(runtime), device(device), queue(queue), run(run), region(run.region) {}
 
-  std::vector<std::optional<Extent>> findExtents(std::span<const Datum> arguments) {
+  std::vector<std::optional<Extent>> findExtents(std::span<const DevicePointer> arguments) {
     const std::vector<image::Parameter> &parameters = region.region().parameters;
     fillSlots(parameters.size(), arguments);
     std::vector<std::optional<Extent>> extents(parameters.size());
@@ -57,7 +63,7 @@ public:
     return extents;
   }
 
-  void start(std::span<const Datum> arguments) {
+  void start(std::span<const DevicePointer> arguments) {
     const image::Plan &plan = device.planFor(region);
     run.deviceClass = plan.deviceClass;
     fillSlots(plan.slots, arguments);
@@ -77,11 +83,11 @@ private:
   /// Keeps a long time loop from queueing without bound.
   static constexpr uint64_t mostQueued = 1024;
 
-  void fillSlots(size_t count, std::span<const Datum> arguments) {
+  void fillSlots(size_t count, std::span<const DevicePointer> arguments) {
     slots.resize(count);
     for (size_t i = 0; i < arguments.size(); ++i)
       slots[i] = {wrap(region.region().parameters[i].type, arguments[i].address),
-                  arguments[i].allocation};
+                  &arguments[i].allocation};
   }
 
   void wait() {
@@ -134,7 +140,7 @@ private:
       allocation = device.memory().allocate(bytes);
       run.temporaries.push_back(allocation.address);
     }
-    slots[slot] = {allocation.address, allocation};
+    slots[slot] = {allocation.address, &allocation};
   }
 
   void launch(const image::Step &step) {
@@ -167,12 +173,12 @@ private:
   }
 
   bool isInHostMemory(const Datum &pointer) const {
-    return pointer.allocation.size == 0 && device.data().sharesMemory();
+    return pointer.allocation->size == 0 && device.data().sharesMemory();
   }
 
   Buffer bufferOf(const Datum &pointer) const {
     return isInHostMemory(pointer) ? Buffer{std::bit_cast<void *>(pointer.address), pointer.address}
-                                   : pointer.allocation.buffer;
+                                   : pointer.allocation->buffer;
   }
 
   int64_t grantThreads(int64_t wanted) {
@@ -193,20 +199,21 @@ private:
   }
 
   Datum load(const image::Scalar &type, const Datum &from) {
-    if (!isInHostMemory(from) && !from.allocation.holds(from.address, type.bytes))
+    if (!isInHostMemory(from) && !from.allocation->holds(from.address, type.bytes))
       return fault("the region reads outside the data that is on the device");
     wait();
     uint64_t bits = 0;
     if (!isInHostMemory(from))
-      queue.read(from.allocation.buffer, from.address, &bits, type.bytes);
+      queue.read(from.allocation->buffer, from.address, &bits, type.bytes);
     else if (!tryToRead(from.address, &bits, type.bytes))
       return fault("the region reads through an invalid pointer");
     return withOrigin(type, {wrap(type, bits)});
   }
 
   Datum withOrigin(const image::Scalar &type, Datum datum) {
-    if (type.isPointer && datum.allocation.size == 0)
-      datum.allocation = device.memory().find(datum.address).value_or(Allocation{});
+    if (type.isPointer && datum.allocation->size == 0)
+      if (std::optional<Allocation> found = device.memory().find(datum.address))
+        datum.allocation = &(origins[found->address] = *found);
     return datum;
   }
 
@@ -259,14 +266,17 @@ private:
     return static_cast<int64_t>(evaluate(value).address);
   }
 
-  Datum evaluate(const image::Value &value) {
+  /// Most values are leaves, and need no call.
+  [[gnu::always_inline]] Datum evaluate(const image::Value &value) {
+    if (value.op == Op::Slot)
+      return slots[value.value];
+    return value.op == Op::Constant ? Datum{static_cast<uint64_t>(value.value)} : compute(value);
+  }
+
+  Datum compute(const image::Value &value) {
     const std::vector<image::Value> &in = value.operands;
     auto plain = [](int64_t bits) { return Datum{static_cast<uint64_t>(bits)}; };
     switch (value.op) {
-    case Op::Constant:
-      return plain(value.value);
-    case Op::Slot:
-      return slots[value.value];
     case Op::Load:
       return load(value.type, evaluate(in[0]));
     case Op::Convert:
@@ -275,8 +285,8 @@ private:
       return evaluate(in[number(in[0]) != 0 ? 1 : 2]);
     case Op::SameAllocation: {
       // Pointers of unknown origin may be anywhere.
-      DeviceAddress a = evaluate(in[0]).allocation.address;
-      DeviceAddress b = evaluate(in[1]).allocation.address;
+      DeviceAddress a = evaluate(in[0]).allocation->address;
+      DeviceAddress b = evaluate(in[1]).allocation->address;
       return plain(a == b || a == 0 || b == 0 ? 1 : 0);
     }
     case Op::DeviceNumber:
@@ -292,7 +302,7 @@ private:
     default:
       Datum left = evaluate(in[0]);
       uint64_t bits = wrap(value.type, arithmetic(value, left.address, evaluate(in[1]).address));
-      return {bits, value.type.isPointer ? left.allocation : Allocation{}};
+      return {bits, value.type.isPointer ? left.allocation : &nowhere};
     }
   }
 
@@ -303,6 +313,7 @@ private:
   const RegionRef &region;
   std::vector<Datum> slots;
   std::map<uint64_t, Allocation> scratch;
+  std::map<DeviceAddress, Allocation> origins;
   std::vector<const image::Kernel *> mayHaveFailed;
   bool onTrial = false;
   bool trialFailed = false;

@@ -1,5 +1,6 @@
 #include "codegen/opencl/BodyWriter.h"
 
+#include "codegen/opencl/TaskDrawing.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"
 
@@ -7,17 +8,6 @@
 
 namespace aclang::codegen::opencl {
 using namespace ir;
-
-const std::string_view takeTaskDefinition =
-    R"(// Each work-item draws one number past the end. The last to do so resets the counter.
-static long aclang_take_task(global uint *control, long count, long items) {
-  long task = atomic_inc(control);
-  if (task == count + items - 1)
-    atomic_xchg(control, 0);
-  return task;
-}
-
-)";
 
 namespace {
 
@@ -248,8 +238,14 @@ void BodyWriter::write(const Tasks &tasks) {
   // Every task must still be drawn after a failure, for the counter to return to zero.
   if (contains<Fail>(tasks.body))
     endOfTask = exprs.freshName("end_of_task");
-  line("for (", exprs.declare(tasks.task), "; (", exprs.nameOf(tasks.task),
-       " = aclang_take_task(control, ", count, ", aclang_items)) < ", count, ";) {");
+  std::string draw = concat("aclang_take_task(control, ", count, ", aclang_items)");
+  if (!drawsInOrder(tasks.body)) {
+    line("uint aclang_emptied = 0;");
+    draw =
+        concat("aclang_take_near(control, ", count, ", aclang_items, aclang_at, &aclang_emptied)");
+  }
+  line("for (", exprs.declare(tasks.task), "; (", exprs.nameOf(tasks.task), " = ", draw, ") < ",
+       count, ";) {");
   indented(tasks.body);
   if (!endOfTask.empty())
     line(std::exchange(endOfTask, ""), ":;");

@@ -5,9 +5,6 @@
 
 namespace aclang::codegen::opencl {
 
-/// The function that hands out tasks, for programs with a Tasks statement.
-extern const std::string_view takeTaskDefinition;
-
 image::Failure failureOf(const ir::Fail &fail, const ir::Location &location);
 
 /// Writes the statements of one function instance.

@@ -2,6 +2,7 @@
 
 #include "codegen/opencl/BodyWriter.h"
 #include "codegen/opencl/Helpers.h"
+#include "codegen/opencl/TaskDrawing.h"
 #include "ir/Build.h"
 #include "ir/Link.h"
 #include "ir/Walk.h"
@@ -84,7 +85,6 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
     if (const auto *fail = stmt.as<Fail>())
       entry.failures.push_back(failureOf(*fail, stmt.location));
   });
-  hasTasks |= isSplit;
 
   AddressSpaces spaces(function, functions);
   ExprWriter exprs(declarations, spaces, spaces.kernel());
@@ -93,7 +93,11 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
   std::vector<std::string> bodyParameters;
   std::vector<std::string> arguments;
   for (const Var &parameter : function.parameters) {
-    std::string declaration = bodyParameters.emplace_back(exprs.declare(parameter));
+    std::string declaration = exprs.declare(parameter);
+    bodyParameters.push_back(
+        kernel.hasPointersApart && parameter->type.isPointer()
+            ? declarations.declare(parameter->type, "restrict " + exprs.nameOf(parameter))
+            : declaration);
     bool isGroup = isSplit && parameter == function.parameters.back();
     arguments.push_back(isGroup ? "get_group_id(0)" : exprs.nameOf(parameter));
     if (isGroup)
@@ -124,6 +128,10 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
     std::string name = names.fresh("aclang_" + entry.name);
     bodyParameters.emplace_back("global uint *control, long aclang_items");
     arguments.emplace_back("control, get_global_size(0)");
+    if (body.find("aclang_take_near(") != std::string::npos) {
+      bodyParameters.emplace_back("uint aclang_at");
+      arguments.emplace_back("aclang_home(control)");
+    }
     // PoCL's printf crashes in a function that is not inlined.
     std::string head =
         concat(mayPrint(function.body, functions) ? "" : "__attribute__((noinline))\n",
@@ -146,7 +154,7 @@ std::string ProgramWriter::text(const image::Program &features) const {
                     : "",
                 "#pragma OPENCL FP_CONTRACT ", allowsContraction ? "ON" : "OFF", "\n\n",
 
-                helpersFor(code), declarations.text(), hasTasks ? takeTaskDefinition : "", code);
+                helpersFor(code), declarations.text(), taskFunctionsFor(code), code);
 }
 
 } // namespace aclang::codegen::opencl

@@ -20,7 +20,6 @@ private:
 
   const ir::Functions &functions;
   bool allowsContraction;
-  bool hasTasks = false;
   Declarations declarations;
   ir::Names names;
   /// From a function's text to its name, so that kernels share the instances that they can.

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <ranges>
 #include <utility>
 
 namespace aclang::oclrt::openacc {
@@ -331,9 +332,9 @@ void Operands::dropIdleTransfers() {
 
 /// Two pointers may lead to the same bytes.
 void Operands::dropRepeatedTransfers() {
-  for (const Operand &operand : operands)
+  for (const Operand &operand : operands | std::views::filter(&Operand::isInferred))
     for (const Operand &other : operands) {
-      if (!operand.isInferred || !other.isInferred || operand.item == other.item)
+      if (!other.isInferred || operand.item == other.item)
         continue;
       DataItem &part = clauses.items[operand.item.value()];
       const DataItem &whole = clauses.items[other.item.value()];

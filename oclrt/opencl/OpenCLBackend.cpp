@@ -218,7 +218,7 @@ private:
     cl_int status = CL_SUCCESS;
     queue = clCreateCommandQueue(context, device.device, CL_QUEUE_PROFILING_ENABLE, &status);
     check(status, "clCreateCommandQueue");
-    std::array<uint32_t, 32> zeros{};
+    static constexpr std::array<uint32_t, image::controlWords> zeros{};
     control = allocate(sizeof zeros);
     if (control.handle == nullptr)
       throw Error(concat("'", device.info.name, "' has no free memory"));

@@ -82,7 +82,7 @@ void Tiling::launch(const std::string &purpose, const std::string &variant, Bloc
   append(body, partials.store(use(task)));
   perWorker.emplace_back(Tasks{task, tasks, std::move(body)});
   plan.emplace_back(
-      Launch{purpose, minimum(units, tasks), int64(1), variant, std::move(perWorker)});
+      Launch{purpose, minimum(units, tasks), int64(1), variant, std::move(perWorker), true});
   append(plan, partials.combine(variant));
 }
 

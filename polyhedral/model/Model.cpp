@@ -76,9 +76,17 @@ isl::union_map Model::accesses(size_t statement, bool writes,
     } else if (shape != shapes.end()) {
       auto entry = std::ranges::find_if(shape->subscripts,
                                         [&](const auto &e) { return e.first == &access; });
-      for (const Polynomial &subscript : entry->second)
-        list += concat(list.empty() ? "" : ", ", islText(subscript));
-      elements.insert(concat("M", shape - shapes.begin(), "[", list, "]"));
+      // A subscript that is always constant goes into the name, so isl pairs up fewer accesses.
+      std::string name = concat("M", shape - shapes.begin());
+      for (size_t d = 0; d < entry->second.size(); ++d) {
+        const Polynomial &subscript = entry->second[d];
+        if (std::ranges::all_of(shape->subscripts,
+                                [&](auto &e) { return e.second[d].isConstant(); }))
+          name += concat("_", static_cast<uint64_t>(subscript.constantTerm()));
+        else
+          list += concat(list.empty() ? "" : ", ", islText(subscript));
+      }
+      elements.insert(concat(name, "[", list, "]"));
     }
   }
   std::string text;

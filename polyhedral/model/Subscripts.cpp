@@ -13,14 +13,49 @@ namespace {
   throw NotModelled(concat("it writes '", base->name, "', whose subscripts are not affine"));
 }
 
+/// By stride in bytes, the subscripts that choose a row of a declared array and are constant.
+using FixedRows = std::map<int64_t, int64_t>;
+
+FixedRows fixedRowsOf(const Access &access) {
+  FixedRows rows;
+  for (ir::Expr place = access.place; place->is(ir::Op::Index) || place->is(ir::Op::Member);
+       place = ir::Expr(place->operands[0])) {
+    if (place->is(ir::Op::Index) && place->type.isArray() && place->type.length() > 1)
+      if (std::optional<int64_t> row = ir::constantOf(place->operands[1]))
+        rows[static_cast<int64_t>(place->type.size())] += *row;
+    if (place->operands[0]->type.isPointer())
+      break;
+  }
+  return rows;
+}
+
+/// Leaves out the rows on which all accesses agree, since a program may run on past such a row.
+std::vector<FixedRows> fixedRowsOf(const std::vector<const Access *> &accesses) {
+  std::vector<FixedRows> all;
+  all.reserve(accesses.size());
+  for (const Access *access : accesses)
+    all.push_back(fixedRowsOf(*access));
+  for (const auto &row : FixedRows(all.front()))
+    if (std::ranges::all_of(all, [&](auto &rows) { return std::ranges::count(rows, row) > 0; }))
+      for (FixedRows &rows : all)
+        rows.erase(row.first);
+  return all;
+}
+
 class ShapeFinder {
 public:
   ShapeFinder(const Scop &scop, bool splitsAtConstants)
       : scop(scop), splitsAtConstants(splitsAtConstants) {}
 
-  Shape run(const std::vector<const Access *> &accesses,
-            const std::vector<Polynomial> &moreStrides) {
+  Shape run(const std::vector<const Access *> &accesses, std::vector<Polynomial> moreStrides) {
     const ir::Var &base = accesses.front()->base;
+    // No counter steps from `u[0][k]` to `u[1][k]`, so only the declaration tells them apart.
+    std::vector<FixedRows> fixed =
+        splitsAtConstants ? fixedRowsOf(accesses) : std::vector<FixedRows>(accesses.size());
+    for (const FixedRows &rows : fixed)
+      for (auto [stride, row] : rows)
+        if (std::ranges::count(moreStrides, Polynomial(stride)) == 0)
+          moreStrides.emplace_back(stride);
     int64_t unit = 0;
     for (const Access *access : accesses) {
       if (!scop.isLinear(access->offset))
@@ -43,12 +78,18 @@ public:
         shrinkToFit(stride, access->offset.dividedBy(unit));
     // Moving all accesses alike changes no dependence, and `a[n * m - i]` becomes affine.
     std::optional<Polynomial> origin;
-    for (const Access *access : accesses) {
+    for (size_t i = 0; i < accesses.size(); ++i) {
+      const Access *access = accesses[i];
       Polynomial rest = access->offset.dividedBy(unit);
+      for (auto [stride, row] : fixed[i])
+        rest = rest - Polynomial(stride / unit) * row;
       std::vector<Polynomial> subscripts;
       subscripts.reserve(shape.strides.size() + 1);
-      for (const Polynomial &stride : shape.strides)
-        subscripts.push_back(takeMultiples(rest, stride));
+      for (const Polynomial &stride : shape.strides) {
+        auto row =
+            stride.isConstant() ? fixed[i].find(stride.constantTerm() * unit) : fixed[i].end();
+        subscripts.push_back(row != fixed[i].end() ? row->second : takeMultiples(rest, stride));
+      }
       origin = origin.value_or(productsOfParameters(rest));
       subscripts.push_back(rest - *origin);
       if (!std::ranges::all_of(subscripts, [&](const Polynomial &s) { return scop.isAffine(s); }))

@@ -4,10 +4,19 @@
 
 namespace aclang::polyhedral {
 
-/// Moves an element that a loop uses in every iteration into a variable. Only for code in which
-/// different pointers are known to reach different data, which a driver's compiler cannot know.
+/// Moves an element that code uses again and again into a variable. Only for code in which
+/// different pointers are known to reach different data.
 ///
 ///   for (j...) y[i] += a[i][j];   =>   t = y[i]; for (j...) t += a[i][j]; y[i] = t;
 void keepInRegisters(ir::Block &kernel);
+
+/// The part of that which adds no store, and so is right whatever other threads write.
+///
+///   x[i] = a[k]; y[i] = -a[k];   =>   t = a[k]; x[i] = t; y[i] = -t;
+void loadOnce(ir::Block &kernel);
+
+/// Whether a loop's pointers reach different data, as a launch plan can tell. It is null unless
+/// all of them are known before the loop, and knowing that would spare it many loads.
+ir::Expr pointersAreApart(const ir::Workshare &workshare);
 
 } // namespace aclang::polyhedral

@@ -203,6 +203,15 @@ Expr Lanes::widen(const Expr &expr, const Mask &mask, Block &out) const {
   return onVectors(expr, std::move(operands));
 }
 
+void Lanes::storeInTurn(const Assign &assign, const Mask &mask, Block &out) const {
+  if (!varies(assign.target))
+    throw NoVectorForm();
+  for (unsigned i = 0; i < width; ++i) {
+    Assign one{inLane(assign.target, i), inLane(assign.value, i)};
+    out.push_back(mask.lanes ? Stmt(If{laneOf(mask.lanes, i), {one}}) : Stmt(one));
+  }
+}
+
 void Lanes::store(const Assign &assign, const Mask &mask, Block &out) const {
   const Expr &target = assign.target;
   if (!varies(target))

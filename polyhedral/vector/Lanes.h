@@ -35,6 +35,8 @@ public:
   /// Appends the masks that it needs to `out`.
   ir::Expr widen(const ir::Expr &expr, const Mask &mask, ir::Block &out) const;
   void store(const ir::Assign &assign, const Mask &mask, ir::Block &out) const;
+  /// Each lane computes its value only when the one before it has stored.
+  void storeInTurn(const ir::Assign &assign, const Mask &mask, ir::Block &out) const;
   bool isVectorAccess(const ir::Expr &place) const;
   /// Declares the mask of the active lanes in which a vector of bools is true.
   static Mask narrow(const Mask &mask, const ir::Expr &holds, ir::Block &out);

@@ -108,17 +108,25 @@ private:
   }
 
   /// `h[k[i]] += 1` races, but a program that gets away with it on few threads would not in lanes.
-  void refuseIndirectUpdate(const Expr &target) const {
+  /// So they take turns at it, which keeps an update whole only if it is one statement.
+  bool isIndirectUpdate(const Assign &assign) const {
+    const Expr &target = assign.target;
     bool isIndirect = readsMemory(addressOf(target)) || anyOf(target, [&](const Expr &node) {
                         return lanes.vectors.contains(node->variable);
                       });
+    bool isUpdate = false;
     if (isIndirect && !lanes.isVectorAccess(target))
       walk(body, [&](const Stmt &stmt) {
         forEachLoad(stmt, [&](const Expr &place) {
-          if (same(place, target))
+          if (!same(place, target))
+            return;
+          const auto *reader = stmt.as<Assign>();
+          if (reader == nullptr || !same(reader->target, target))
             throw NoVectorForm();
+          isUpdate = true;
         });
       });
+    return isUpdate;
   }
 
   void widen(const Assign &assign, const Context &context, Block &out) {
@@ -131,8 +139,9 @@ private:
           Assign{target, keepsOthers ? select(context.mask.lanes, value, target) : value});
     } else if (effects.declared.contains(owner)) {
       out.emplace_back(assign);
+    } else if (isIndirectUpdate(assign)) {
+      lanes.storeInTurn(assign, context.mask, out);
     } else {
-      refuseIndirectUpdate(assign.target);
       lanes.store(assign, context.mask, out);
     }
   }
