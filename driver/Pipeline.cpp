@@ -90,7 +90,7 @@ private:
       if (auto *launch = stmt.as<ir::Launch>();
           launch != nullptr && ir::contains<ir::Tasks>(stmt)) {
         launch->hasPointersApart = true;
-        polyhedral::loadOnce(launch->body);
+        polyhedral::keepInRegisters(launch->body, false);
       }
   }
 

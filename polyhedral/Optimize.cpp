@@ -84,14 +84,11 @@ public:
     bool needsContraction = !stmt.is<Workshare>();
     if (needsContraction && (options.level != Level::All || !mayHoldContraction(scop)))
       return {};
-    std::vector<Shape> shapes = recoverShapes(scop, true);
-    if (isConstant(rowsStayApart(shapes, scop, ranges), 0))
-      shapes = recoverShapes(scop, false);
+    std::vector<Shape> shapes = analyze();
     guard.condition = both(rowsStayApart(shapes, scop, ranges),
                            both(noWrapping(scop, ranges), noOverlap(scop, ranges, guard.setup)));
     if (isConstant(guard.condition, 0))
       throw NotModelled("its subscripts wrap around");
-    model.analyzeDependences(shapes);
     std::vector<Kernel> kernels = schedule(model, options.level);
     if (needsContraction &&
         std::ranges::none_of(kernels, [](const Kernel &k) { return k.contraction.has_value(); }))
@@ -108,6 +105,30 @@ public:
   }
 
 private:
+  /// Finds the dependences, and returns the shapes under which they hold.
+  std::vector<Shape> analyze() {
+    std::vector<Shape> shapes = recoverShapes(scop, true);
+    if (isConstant(rowsStayApart(shapes, scop, ranges), 0))
+      shapes = recoverShapes(scop, false);
+    model.analyzeDependences(shapes);
+    if (!stmt.is<Workshare>() || !model.carriesDependence(0))
+      return shapes;
+    // The directive says that there is no such dependence, so a dimension may have been missed.
+    try {
+      std::vector<Shape> withPlanes = recoverShapes(scop, true, true);
+      if (std::ranges::equal(shapes, withPlanes, {}, &Shape::strides, &Shape::strides) ||
+          isConstant(rowsStayApart(withPlanes, scop, ranges), 0))
+        return shapes;
+      model.analyzeDependences(withPlanes);
+      if (!model.carriesDependence(0))
+        return withPlanes;
+    } catch (const NotModelled &) {
+      return shapes;
+    }
+    model.analyzeDependences(shapes);
+    return shapes;
+  }
+
   Block emit(const std::vector<Kernel> &kernels, const targets::VectorUnit &unit,
              Tuning &tuning) const {
     tuning.remarks.clear();
@@ -125,7 +146,7 @@ private:
       bool hasLanes = false;
       walk(code, [&](Stmt &step) {
         if (auto *launch = step.as<Launch>()) {
-          keepInRegisters(launch->body);
+          keepInRegisters(launch->body, true);
           if (options.level > Level::Tile)
             hasLanes |= !vectorizeLoops(launch->body, vectors).empty();
         }

@@ -3,6 +3,9 @@
 #include "codegen/opencl/Helpers.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"
+#include "ir/analysis/Effects.h"
+
+#include <algorithm>
 
 namespace aclang::codegen::opencl {
 using namespace ir;
@@ -132,6 +135,16 @@ ExprWriter::Text ExprWriter::writeLoad(const Expr &expr) {
   return instance.holdsPointerAsInteger(expr) ? castTo(expr, writePlace(expr)) : writePlace(expr);
 }
 
+/// `volatile` keeps a driver from using x86's gather instructions, which on many processors take
+/// several times as long as single loads.
+ExprWriter::Text ExprWriter::writeGather(const Expr &vector) {
+  std::string text;
+  for (const Expr &element : vector->operands)
+    text += concat(text.empty() ? "" : ", ", "*(volatile global ",
+                   declarations.declare(element->type), " *)", writeAddress(element).text);
+  return {concat("(", declarations.declare(vector->type), ")(", text, ")"), Prefix};
+}
+
 ExprWriter::Text ExprWriter::writeAddress(const Expr &place) {
   return {"&" + writePlace(place).at(Prefix), Prefix};
 }
@@ -251,6 +264,12 @@ ExprWriter::Text ExprWriter::write(const Expr &expr) {
   case Op::Broadcast:
   case Op::MakeVector: {
     std::string type = concat("(", declarations.declare(expr->type), ")");
+    if (in[0]->isPlace() && !expr->type.lane().isBool() &&
+        std::ranges::all_of(in, [&](const Expr &each) {
+          return each->is(Op::Index) && spaces.ofPlace(instance, each) == Space::Global &&
+                 readsMemory(each->operands[1]);
+        }))
+      return writeGather(expr);
     return {(expr->type.lane().isBool() ? "-" : "") + writeCall(type, in).text, Prefix};
   }
   case Op::Lane:

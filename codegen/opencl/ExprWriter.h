@@ -38,6 +38,7 @@ private:
   Text writePlace(const ir::Expr &expr);
   bool isInDeviceMemory(const ir::Expr &place) const;
   Text writeLoad(const ir::Expr &expr);
+  Text writeGather(const ir::Expr &vector);
   Text writeAddress(const ir::Expr &place);
   Text writeCast(const ir::Expr &expr);
   Text writeBinary(const ir::Expr &expr);

@@ -109,6 +109,7 @@ isl::map Model::programOrder(size_t statement) const {
 }
 
 void Model::analyzeDependences(const std::vector<Shape> &shapes) {
+  dependences.clear();
   std::vector<isl::union_map> written;
   std::vector<isl::union_map> read;
   std::vector<isl::map> order;

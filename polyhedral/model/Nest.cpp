@@ -88,6 +88,30 @@ void hoistInvariants(Nest &nest) {
        [&](Stmt &stmt) { forEachExpr(stmt, [&](Expr &expr) { expr = visit(expr, true); }); });
 }
 
+///   int m = 3; a[m] = 0; m = 4; a[m] = 1;   =>   int m = 3; a[m] = 0; int m2 = 4; a[m2] = 1;
+void renameIndices(Block &block, const VarSet &addressTaken) {
+  if (contains<Label, Case>(block))
+    return;
+  Substitution latest;
+  for (Stmt &stmt : block) {
+    auto [variable, value] = definitionIn(stmt);
+    if (stmt.is<Assign>() && latest.contains(variable)) {
+      Var renamed = makeVariable(variable->name, variable->type);
+      stmt.node = Decl{renamed, substitute(value, latest)};
+      latest[variable] = use(renamed);
+      continue;
+    }
+    rewrite(stmt, [&](const Expr &expr) {
+      auto found = latest.find(expr->variable);
+      return found == latest.end() ? nullptr : found->second;
+    });
+    if (const auto *decl = stmt.as<Decl>();
+        decl != nullptr && decl->variable->type.isInt() && !addressTaken.contains(decl->variable))
+      latest[decl->variable] = use(decl->variable);
+    forEachBlock(stmt, [&](Block &inner) { renameIndices(inner, addressTaken); });
+  }
+}
+
 /// Puts indices, row pointers and cheap loads where they are used, so that no temporary ties an
 /// inner loop to an outer one.
 void forwardTemporaries(Block &body) {
@@ -164,6 +188,7 @@ Nest prepareNest(const Stmt &stmt) {
       simplify(nest.body);
     }
   refuseWhatHasNoModel(nest.body);
+  renameIndices(nest.body, effectsOf(nest.body).addressTaken);
   exposeSubscripts(nest);
   return nest;
 }

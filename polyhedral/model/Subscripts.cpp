@@ -180,6 +180,29 @@ Shape recoverShape(const Scop &scop, const std::vector<const Access *> &accesses
   return ShapeFinder(scop, splitsAtConstants).run(accesses, moreStrides);
 }
 
+std::vector<Polynomial> planeStrides(const Scop &scop,
+                                     const std::vector<const Access *> &accesses) {
+  constexpr size_t mostOffsets = 64;
+  std::vector<Polynomial> offsets;
+  for (const Access *access : accesses)
+    if (offsets.size() < mostOffsets && std::ranges::count(offsets, access->offset) == 0)
+      offsets.push_back(access->offset);
+  // Neighbours within a plane add to some distances, so the most frequent is the likeliest.
+  std::vector<Polynomial> distances;
+  for (const Polynomial &a : offsets)
+    for (const Polynomial &b : offsets)
+      if (Polynomial distance = a - b;
+          !distance.isConstant() && !scop.has(distance, Scop::Role::Counter) &&
+          !scop.has(distance, Scop::Role::Varying) && distance.terms().rbegin()->second > 0)
+        distances.push_back(std::move(distance));
+  if (distances.empty())
+    return {};
+  return {std::ranges::max(distances, {}, [&](const Polynomial &distance) {
+    return std::tuple(distance.degree(), std::ranges::count(distances, distance),
+                      -distance.terms().rbegin()->second);
+  })};
+}
+
 bool mayOverlapOthers(ir::Expr place) {
   if (!place->type.isScalar())
     return true;
@@ -189,7 +212,7 @@ bool mayOverlapOthers(ir::Expr place) {
   return false;
 }
 
-std::vector<Shape> recoverShapes(const Scop &scop, bool splitsAtConstants) {
+std::vector<Shape> recoverShapes(const Scop &scop, bool splitsAtConstants, bool guessesPlanes) {
   ir::VarSet written;
   for (const Statement &statement : scop.statements)
     for (const Access &access : statement.accesses)
@@ -205,7 +228,9 @@ std::vector<Shape> recoverShapes(const Scop &scop, bool splitsAtConstants) {
             refuse(base);
           accesses.push_back(&access);
         }
-    shapes.push_back(recoverShape(scop, accesses, splitsAtConstants));
+    shapes.push_back(
+        recoverShape(scop, accesses, splitsAtConstants,
+                     guessesPlanes ? planeStrides(scop, accesses) : std::vector<Polynomial>()));
   }
   return shapes;
 }

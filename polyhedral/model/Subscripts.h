@@ -24,10 +24,15 @@ struct Shape {
 Shape recoverShape(const Scop &scop, const std::vector<const Access *> &accesses,
                    bool splitsAtConstants, const std::vector<Polynomial> &moreStrides = {});
 
+/// The stride in bytes, if there seems to be one, between planes that only constants choose:
+/// `n` in `f[i]`, `f[n + i]` and `f[2 * n + i]`.
+std::vector<Polynomial> planeStrides(const Scop &scop, const std::vector<const Access *> &accesses);
+
 /// Whether the place may share bytes with one at another offset from the same pointer.
 bool mayOverlapOthers(ir::Expr place);
 
 /// A shape for each array that the nest writes. The others take no part in dependences.
-std::vector<Shape> recoverShapes(const Scop &scop, bool splitsAtConstants);
+std::vector<Shape> recoverShapes(const Scop &scop, bool splitsAtConstants,
+                                 bool guessesPlanes = false);
 
 } // namespace aclang::polyhedral

@@ -29,7 +29,7 @@ std::vector<Use> usesIn(const Block &body) {
   return uses;
 }
 
-void promote(Stmt stmt, Block &out) {
+void promote(Stmt stmt, Block &out, bool movesStores) {
   auto *loop = stmt.as<For>();
   if (loop == nullptr || exitsOf(loop->body).any())
     return out.push_back(std::move(stmt));
@@ -49,7 +49,7 @@ void promote(Stmt stmt, Block &out) {
         isWritten |= other.writes;
         hasOthers |= !same(other.place, place);
       }
-    if (isWritten && hasOthers)
+    if (isWritten && (hasOthers || !movesStores))
       continue;
     Expr held = let(before, base->variable ? base->variable->name + "_held" : "held", place);
     rewrite(loop->body, [&](const Expr &expr) { return same(expr, place) ? held : nullptr; });
@@ -107,12 +107,8 @@ void loadOnce(Block &block, const VarSet &written, const Effects &effects) {
 
 } // namespace
 
-void keepInRegisters(Block &kernel) {
-  expandEach(kernel, promote);
-  loadOnce(kernel);
-}
-
-void loadOnce(Block &kernel) {
+void keepInRegisters(Block &kernel, bool movesStores) {
+  expandEach(kernel, [&](Stmt stmt, Block &out) { promote(std::move(stmt), out, movesStores); });
   Effects effects = effectsOf(kernel);
   VarSet scratch;
   walk(kernel, [&](const Stmt &stmt) {

@@ -8,12 +8,10 @@ namespace aclang::polyhedral {
 /// different pointers are known to reach different data.
 ///
 ///   for (j...) y[i] += a[i][j];   =>   t = y[i]; for (j...) t += a[i][j]; y[i] = t;
-void keepInRegisters(ir::Block &kernel);
-
-/// The part of that which adds no store, and so is right whatever other threads write.
+///   x[i] = a[k]; y[i] = -a[k];    =>   t = a[k]; x[i] = t; y[i] = -t;
 ///
-///   x[i] = a[k]; y[i] = -a[k];   =>   t = a[k]; x[i] = t; y[i] = -t;
-void loadOnce(ir::Block &kernel);
+/// `movesStores` is only for code in which no two threads write one element.
+void keepInRegisters(ir::Block &kernel, bool movesStores);
 
 /// Whether a loop's pointers reach different data, as a launch plan can tell. It is null unless
 /// all of them are known before the loop, and knowing that would spare it many loads.
