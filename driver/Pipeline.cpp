@@ -62,7 +62,7 @@ private:
     }
     ir::Expr areApart =
         tuning.guard || !isTuned() ? nullptr : polyhedral::pointersAreApart(workshare);
-    ir::Block plain = codegen::mapLoop(workshare, target);
+    ir::Block plain = ir::cloneWithFreshVariables(codegen::mapLoop(workshare, target));
     if (areApart)
       assumePointersApart(plain);
     std::optional<ir::Block> inLanes = vectorize(plain, stmt);

@@ -105,22 +105,30 @@ public:
   }
 
 private:
+  size_t sequentialLoops() const {
+    size_t count = 0;
+    for (size_t loop = 0; loop < scop.loops.size(); ++loop)
+      count += model.carriesDependence(loop) ? 1 : 0;
+    return count;
+  }
+
   /// Finds the dependences, and returns the shapes under which they hold.
   std::vector<Shape> analyze() {
     std::vector<Shape> shapes = recoverShapes(scop, true);
     if (isConstant(rowsStayApart(shapes, scop, ranges), 0))
       shapes = recoverShapes(scop, false);
     model.analyzeDependences(shapes);
-    if (!stmt.is<Workshare>() || !model.carriesDependence(0))
+    size_t sequential = sequentialLoops();
+    if (!stmt.is<Workshare>() || sequential == 0)
       return shapes;
-    // The directive says that there is no such dependence, so a dimension may have been missed.
+    // The dependences may only come from a dimension that was missed.
     try {
       std::vector<Shape> withPlanes = recoverShapes(scop, true, true);
       if (std::ranges::equal(shapes, withPlanes, {}, &Shape::strides, &Shape::strides) ||
           isConstant(rowsStayApart(withPlanes, scop, ranges), 0))
         return shapes;
       model.analyzeDependences(withPlanes);
-      if (!model.carriesDependence(0))
+      if (sequentialLoops() < sequential)
         return withPlanes;
     } catch (const NotModelled &) {
       return shapes;

@@ -46,14 +46,24 @@ Block mapToTasks(const Workshare &workshare) {
   Block plan;
   Expr units = query(Op::ComputeUnits);
   Expr wanted = times(units, hasLargeState(workshare) ? 2 : tasksPerUnit);
+  auto shareOf = [&](const Expr &size, const Expr &tasks) {
+    Expr share = ceilDiv(size, tasks);
+    if (mayTakeLanes(workshare))
+      share = select(lt(size, times(units, 4 * laneStep)), share, roundUp(share, laneStep));
+    return share;
+  };
   Expr tasks = let(plan, "tasks", limitByWork(workshare, wanted, 1));
+  // Empty tasks would make the cores' shares unequal.
+  if (Expr size = IterationSpace::sizeOf(workshare); isPlanExpr(size)) {
+    size = let(plan, "size", size);
+    tasks = let(plan, "tasks",
+                ceilDiv(size, maximum(shareOf(size, maximum(tasks, int64(1))), int64(1))));
+  }
   PartialResults partials(workshare.reductions, tasks, plan);
 
   Block kernel;
   IterationSpace space(workshare, kernel);
-  Expr share = ceilDiv(space.size(), tasks);
-  if (mayTakeLanes(workshare))
-    share = select(lt(space.size(), times(units, 4 * laneStep)), share, roundUp(share, laneStep));
+  Expr share = shareOf(space.size(), tasks);
   if (Expr chunk = orderedChunk(workshare))
     share = mul(ceilDiv(share, chunk), chunk);
   share = let(kernel, "share", share);

@@ -5,6 +5,7 @@
 #include "ir/analysis/Effects.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace aclang::polyhedral {
 using namespace ir;
@@ -34,6 +35,24 @@ std::vector<Footprint> footprintsOf(const std::vector<const Access *> &accesses,
                                    static_cast<int64_t>(access->place->type.size() - 1));
   }
   return footprints;
+}
+
+/// Whether one step in each dimension is more than those after it span.
+Expr rowsNest(const Shape &shape, const std::vector<size_t> &order, const Scop &scop,
+              const Ranges &ranges) {
+  Expr holds = boolean(true);
+  Expr span = int64(0);
+  for (size_t place = order.size() - 1; place > 0; --place) {
+    std::vector<Polynomial> subscripts;
+    subscripts.reserve(shape.subscripts.size());
+    for (const auto &[access, all] : shape.subscripts)
+      subscripts.push_back(all[order[place]]);
+    Interval range = ranges.hull(subscripts);
+    span = add(span, mul(maximum(sub(range.high, range.low), int64(0)),
+                         scop.toExpr(shape.strides[order[place]])));
+    holds = both(holds, lt(span, scop.toExpr(shape.strides[order[place - 1]])));
+  }
+  return holds;
 }
 
 } // namespace
@@ -84,17 +103,21 @@ Interval Ranges::hull(const std::vector<Polynomial> &polynomials) const {
 Expr rowsStayApart(const std::vector<Shape> &shapes, const Scop &scop, const Ranges &ranges) {
   Expr holds = boolean(true);
   for (const Shape &shape : shapes) {
-    Expr span = int64(0);
-    for (size_t dimension = shape.strides.size() - 1; dimension > 0; --dimension) {
-      std::vector<Polynomial> subscripts;
-      subscripts.reserve(shape.subscripts.size());
-      for (const auto &[access, all] : shape.subscripts)
-        subscripts.push_back(all[dimension]);
-      Interval range = ranges.hull(subscripts);
-      span = add(span, mul(maximum(sub(range.high, range.low), int64(0)),
-                           scop.toExpr(shape.strides[dimension])));
-      holds = both(holds, lt(span, scop.toExpr(shape.strides[dimension - 1])));
+    std::vector<size_t> order(shape.strides.size());
+    std::iota(order.begin(), order.end(), 0);
+    if (!shape.unordered) {
+      holds = both(holds, rowsNest(shape, order, scop, ranges));
+      continue;
     }
+    // Subscripts tell elements apart if the rows nest in any order.
+    std::erase(order, *shape.unordered);
+    Expr nests = boolean(false);
+    for (ptrdiff_t place = 0; place < std::ssize(order); ++place) {
+      std::vector<size_t> tried = order;
+      tried.insert(tried.begin() + place, *shape.unordered);
+      nests = either(nests, rowsNest(shape, tried, scop, ranges));
+    }
+    holds = both(holds, nests);
   }
   return holds;
 }

@@ -96,6 +96,10 @@ public:
         refuse(base);
       shape.subscripts.emplace_back(access, std::move(subscripts));
     }
+    for (size_t d = 0; d < shape.strides.size(); ++d)
+      if (!shape.strides[d].isConstant() &&
+          std::ranges::count(moreStrides, shape.strides[d] * unit) > 0)
+        shape.unordered = d;
     shape.strides.emplace_back(1);
     return shape;
   }

@@ -16,6 +16,8 @@ struct Shape {
   std::vector<Polynomial> strides;
   /// For each access to the array, its affine subscripts.
   std::vector<std::pair<const Access *, std::vector<Polynomial>>> subscripts;
+  /// A dimension whose place in that order is not known.
+  std::optional<size_t> unordered;
 };
 
 /// The shape of one array, as these accesses to it show it. Those at different offsets must share

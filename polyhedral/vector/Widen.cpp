@@ -107,6 +107,14 @@ private:
     }
   }
 
+  size_t storesTo(const Expr &place) const {
+    size_t count = 0;
+    walk(body, [&](const Stmt &stmt) {
+      count += stmt.is<Assign>() && same(stmt.as<Assign>()->target, place) ? 1 : 0;
+    });
+    return count;
+  }
+
   /// `h[k[i]] += 1` races, but a program that gets away with it on few threads would not in lanes.
   /// So they take turns at it, which keeps an update whole only if it is one statement.
   bool isIndirectUpdate(const Assign &assign) const {
@@ -115,16 +123,19 @@ private:
                         return lanes.vectors.contains(node->variable);
                       });
     bool isUpdate = false;
+    bool isStored = false;
     if (isIndirect && !lanes.isVectorAccess(target))
       walk(body, [&](const Stmt &stmt) {
+        bool stores = stmt.is<Assign>() && same(stmt.as<Assign>()->target, target);
         forEachLoad(stmt, [&](const Expr &place) {
           if (!same(place, target))
             return;
-          const auto *reader = stmt.as<Assign>();
-          if (reader == nullptr || !same(reader->target, target))
+          // To read back what was stored is no update, unless it is stored again.
+          if (!stores && (!isStored || isUpdate || storesTo(target) > 1))
             throw NoVectorForm();
-          isUpdate = true;
+          isUpdate |= stores;
         });
+        isStored |= stores;
       });
     return isUpdate;
   }
