@@ -62,7 +62,8 @@ struct Failure {
 struct Kernel {
   std::string name;
   uint64_t program = 0;
-  /// Its last argument is the device's control block: zeroed words that it leaves zeroed.
+  /// Its last argument is the device's control block: words that start as zero. It leaves them
+  /// so, apart from the keys of the driver's threads.
   bool takesControl = false;
   /// It loads pointers from device memory.
   bool followsPointers = false;
