@@ -22,7 +22,7 @@ constexpr int64_t farAway = int64_t{1} << 60;
 
 /// Accesses whose offsets are `origin` plus the sum of stride times subscript. The strides and the
 /// origin hold what is not affine, so that isl can work on the subscripts.
-struct Family {
+struct Family { // NOLINT(bugprone-exception-escape): moving an isl::set copies it.
   Polynomial origin;
   /// Outermost first. The last is a constant.
   std::vector<Polynomial> strides;

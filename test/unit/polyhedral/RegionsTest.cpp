@@ -12,8 +12,8 @@ using test::parallelLoop;
 
 namespace {
 
-const std::string previous = "(sub i32 %i 1:i32)";
-const std::string flat = "(add i32 (mul i32 %i %n) %j)";
+constexpr const char *previous = "(sub i32 %i 1:i32)";
+constexpr const char *flat = "(add i32 (mul i32 %i %n) %j)";
 
 std::string a(const std::string &subscript) { return "(index f64 %a " + subscript + ")"; }
 std::string set(const std::string &place, const std::string &value = "0:f64") {
@@ -54,7 +54,8 @@ TEST(Extents, FollowConditionsAndEmptyLoops) {
   EXPECT_EQ(extentOf(guarded, 1), "nothing");
   EXPECT_EQ(extentOf(loop("%i", "%n", when("(eq bool %i 0:i32)", "(continue)") + set(a(previous)))),
             "0..9 filled");
-  EXPECT_EQ(extentOf(loop("%i", "%n", set(a("(max i32 " + previous + " 2:i32)")))), "2..9 filled");
+  EXPECT_EQ(extentOf(loop("%i", "%n", set(a(concat("(max i32 ", previous, " 2:i32)"))))),
+            "2..9 filled");
 }
 
 TEST(Extents, EndAtTheLastElementOfATriangle) {
@@ -78,9 +79,10 @@ TEST(Extents, AreUnknownWhereDataDecidesThem) {
   EXPECT_EQ(extentOf(loop("%i", loaded, set(a("%i")))), "unknown");
   EXPECT_EQ(extentOf(loop("%i", "%n", when("(lt bool (mul i32 %i %i) %n)", set(a("%i"))))),
             "unknown");
-  EXPECT_EQ(extentOf(loop("%i", "%n",
-                          when("(lt bool (cast u32 " + previous + ") 5:u32)", set(a(previous))))),
-            "unknown");
+  EXPECT_EQ(
+      extentOf(loop("%i", "%n",
+                    when(concat("(lt bool (cast u32 ", previous, ") 5:u32)"), set(a(previous))))),
+      "unknown");
 }
 
 TEST(AuditLoops, WarnsOfRecurrences) {
