@@ -60,11 +60,12 @@ private:
       std::swap(staysScalar, workshare.inOrderIf);
       ir::markIfStateless(workshare);
     }
-    ir::Expr areApart =
-        tuning.guard || !isTuned() ? nullptr : polyhedral::pointersAreApart(workshare);
-    ir::Block plain = ir::cloneWithFreshVariables(codegen::mapLoop(workshare, target));
+    ir::Expr areApart = tuning.guard || !polyhedral::isTuned(target, options)
+                            ? nullptr
+                            : polyhedral::pointersAreApart(workshare);
+    ir::Block plain = codegen::mapLoop(workshare, target);
     if (areApart)
-      assumePointersApart(plain);
+      plain = withPointersApart(plain);
     std::optional<ir::Block> inLanes = vectorize(plain, stmt);
     if (!tuning.obstacle.empty())
       diagnostics.missed(stmt.location,
@@ -81,17 +82,15 @@ private:
     return {ir::Guard{{}, applies, std::move(fast), std::move(general)}};
   }
 
-  bool isTuned() const {
-    return options.level != polyhedral::Level::None && !target.vectorUnits.empty();
-  }
-
-  static void assumePointersApart(ir::Block &plan) {
+  static ir::Block withPointersApart(const ir::Block &general) {
+    ir::Block plan = ir::cloneWithFreshVariables(general);
     for (ir::Stmt &stmt : plan)
       if (auto *launch = stmt.as<ir::Launch>();
           launch != nullptr && ir::contains<ir::Tasks>(stmt)) {
         launch->hasPointersApart = true;
         polyhedral::keepInRegisters(launch->body, false);
       }
+    return plan;
   }
 
   ir::Block mapOther(ir::Stmt stmt) const {

@@ -122,19 +122,27 @@ private:
     if (!stmt.is<Workshare>() || sequential == 0)
       return shapes;
     // The dependences may only come from a dimension that was missed.
-    try {
-      std::vector<Shape> withPlanes = recoverShapes(scop, true, true);
-      if (std::ranges::equal(shapes, withPlanes, {}, &Shape::strides, &Shape::strides) ||
-          isConstant(rowsStayApart(withPlanes, scop, ranges), 0))
-        return shapes;
-      model.analyzeDependences(withPlanes);
-      if (sequentialLoops() < sequential)
-        return withPlanes;
-    } catch (const NotModelled &) {
+    std::optional<std::vector<Shape>> withPlanes = guessPlanes(shapes);
+    if (!withPlanes)
       return shapes;
-    }
+    model.analyzeDependences(*withPlanes);
+    if (sequentialLoops() < sequential)
+      return *withPlanes;
     model.analyzeDependences(shapes);
     return shapes;
+  }
+
+  /// Nothing, unless the guess differs from the known shapes and may hold.
+  std::optional<std::vector<Shape>> guessPlanes(const std::vector<Shape> &known) const {
+    try {
+      std::vector<Shape> guess = recoverShapes(scop, true, true);
+      if (std::ranges::equal(known, guess, {}, &Shape::strides, &Shape::strides) ||
+          isConstant(rowsStayApart(guess, scop, ranges), 0))
+        return std::nullopt;
+      return guess;
+    } catch (const NotModelled &) {
+      return std::nullopt;
+    }
   }
 
   Block emit(const std::vector<Kernel> &kernels, const targets::VectorUnit &unit,
@@ -178,8 +186,12 @@ private:
 
 } // namespace
 
+bool isTuned(const targets::Target &target, const Options &options) {
+  return options.level != Level::None && !target.vectorUnits.empty();
+}
+
 Tuning optimize(const Stmt &stmt, const targets::Target &target, const Options &options) {
-  if (options.level == Level::None || target.vectorUnits.empty())
+  if (!isTuned(target, options))
     return {};
   try {
     return Optimizer(stmt, target, options).run();

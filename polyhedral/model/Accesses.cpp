@@ -310,6 +310,14 @@ private:
 
 } // namespace
 
+std::vector<const Access *> Accesses::accessesOf(const std::vector<size_t> &statements) const {
+  std::vector<const Access *> list;
+  list.reserve(statements.size());
+  for (size_t statement : statements)
+    list.push_back(&access(statement));
+  return list;
+}
+
 std::vector<size_t> Accesses::through(const Var &base) const {
   std::vector<size_t> statements;
   for (size_t statement = 0; statement < sites.size(); ++statement)

@@ -40,6 +40,7 @@ struct Accesses {
   const Access &access(size_t statement) const {
     return scop.statements[statement].accesses.front();
   }
+  std::vector<const Access *> accessesOf(const std::vector<size_t> &statements) const;
   /// The numbers of the statements that go through this pointer.
   std::vector<size_t> through(const ir::Var &base) const;
   ir::VarSet writtenBases() const;

@@ -40,11 +40,7 @@ std::string describeDependence(const ir::Var &array, bool earlierWrites, bool la
 Conflicts::Conflicts(const Model &model, const Accesses &accesses, std::vector<size_t> all,
                      bool splitsAtConstants, const std::vector<Polynomial> &moreStrides)
     : model(model), statements(std::move(all)) {
-  std::vector<const Access *> list;
-  list.reserve(statements.size());
-  for (size_t statement : statements)
-    list.push_back(&accesses.access(statement));
-  shape = recoverShape(model.scop, list, splitsAtConstants, moreStrides);
+  shape = recoverShape(model.scop, accesses.accessesOf(statements), splitsAtConstants, moreStrides);
 }
 
 isl::union_map Conflicts::touched(size_t loop, const Filter &filter) const {

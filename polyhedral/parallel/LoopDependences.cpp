@@ -205,11 +205,8 @@ void LoopDependences::addArray(const Var &base, const Ranges &ranges, const VarS
   };
   if (!frees(true, {}) && (array.conflicts || !frees(false, {})) &&
       !frees(true, outerStrides(accesses, statements, counters))) {
-    std::vector<const Access *> list;
-    list.reserve(statements.size());
-    for (size_t statement : statements)
-      list.push_back(&accesses.access(statement));
-    if (std::vector<Polynomial> planes = planeStrides(accesses.scop, list); !planes.empty())
+    std::vector<Polynomial> planes = planeStrides(accesses.scop, accesses.accessesOf(statements));
+    if (!planes.empty())
       frees(true, planes);
   }
   subscriptsHold = both(subscriptsHold, rowsHold);

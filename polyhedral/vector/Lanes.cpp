@@ -20,6 +20,10 @@ Expr laneOf(const Expr &vector, unsigned number) {
   return value->type.isBool() ? ne(value, boolean(false)) : value;
 }
 
+Stmt ifActive(const Mask &mask, unsigned number, const Assign &assign) {
+  return mask.lanes ? Stmt(If{laneOf(mask.lanes, number), {assign}}) : Stmt(assign);
+}
+
 /// An integer with a byte for each lane. OpenCL's `any` and `all` branch on each lane in PoCL.
 Expr packLanes(const Expr &mask, Op fold) {
   unsigned count = mask->type.length();
@@ -206,10 +210,8 @@ Expr Lanes::widen(const Expr &expr, const Mask &mask, Block &out) const {
 void Lanes::storeInTurn(const Assign &assign, const Mask &mask, Block &out) const {
   if (!varies(assign.target))
     throw NoVectorForm();
-  for (unsigned i = 0; i < width; ++i) {
-    Assign one{inLane(assign.target, i), inLane(assign.value, i)};
-    out.push_back(mask.lanes ? Stmt(If{laneOf(mask.lanes, i), {one}}) : Stmt(one));
-  }
+  for (unsigned i = 0; i < width; ++i)
+    out.push_back(ifActive(mask, i, {inLane(assign.target, i), inLane(assign.value, i)}));
 }
 
 void Lanes::store(const Assign &assign, const Mask &mask, Block &out) const {
@@ -226,10 +228,8 @@ void Lanes::store(const Assign &assign, const Mask &mask, Block &out) const {
   }
   values = let(out, "values", values);
   Block singly;
-  for (unsigned i = 0; i < width; ++i) {
-    Assign one{inLane(target, i), laneOf(values, i)};
-    singly.push_back(mask.lanes ? Stmt(If{laneOf(mask.lanes, i), {one}}) : Stmt(one));
-  }
+  for (unsigned i = 0; i < width; ++i)
+    singly.push_back(ifActive(mask, i, {inLane(target, i), laneOf(values, i)}));
   if (isWhole)
     singly = {If{everyLane(mask.lanes), {Assign{lanes(target, width), values}}, std::move(singly)}};
   append(out, std::move(singly));

@@ -107,11 +107,13 @@ private:
     }
   }
 
+  static bool isStoreTo(const Stmt &stmt, const Expr &place) {
+    return stmt.is<Assign>() && same(stmt.as<Assign>()->target, place);
+  }
+
   size_t storesTo(const Expr &place) const {
     size_t count = 0;
-    walk(body, [&](const Stmt &stmt) {
-      count += stmt.is<Assign>() && same(stmt.as<Assign>()->target, place) ? 1 : 0;
-    });
+    walk(body, [&](const Stmt &stmt) { count += isStoreTo(stmt, place) ? 1 : 0; });
     return count;
   }
 
@@ -126,7 +128,7 @@ private:
     bool isStored = false;
     if (isIndirect && !lanes.isVectorAccess(target))
       walk(body, [&](const Stmt &stmt) {
-        bool stores = stmt.is<Assign>() && same(stmt.as<Assign>()->target, target);
+        bool stores = isStoreTo(stmt, target);
         forEachLoad(stmt, [&](const Expr &place) {
           if (!same(place, target))
             return;
