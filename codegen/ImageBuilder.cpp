@@ -65,7 +65,7 @@ void ImageBuilder::addRegion(const Region &region, const std::vector<Extent> &ex
   image::Region &entry = image.regions.emplace_back();
   entry.file = std::move(file);
   entry.line = region.location.line;
-  entry.parameters = describeParameters(region, extents);
+  entry.parameters = describeParameters(region, functions, extents);
   features = featuresOf(region, functions);
   entry.isQuiet = !mayPrint(region.body, functions);
 }

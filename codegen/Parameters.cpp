@@ -2,6 +2,7 @@
 
 #include "codegen/MembersUsed.h"
 #include "codegen/PlanWriter.h"
+#include "codegen/PointerUses.h"
 #include "codegen/Steering.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"
@@ -99,16 +100,18 @@ bool storesAnywhere(const Region &region) {
 
 } // namespace
 
-std::vector<image::Parameter> describeParameters(const Region &region,
+std::vector<image::Parameter> describeParameters(const Region &region, const Functions &functions,
                                                  const std::vector<Extent> &extents) {
   Block body = withoutChecks(region.body);
   std::set<Var> steering = findSteeringVariables(body);
   // Only OpenACC's runtime drops a transfer on the word of `writes`.
   bool mayWriteAll = region.isOpenACC && storesAnywhere(region);
+  std::vector<std::vector<image::PointerUse>> pointers = findPointerUses(region, functions);
   std::vector<image::Parameter> parameters;
   for (size_t i = 0; i < region.parameters.size(); ++i) {
     image::Parameter &parameter = parameters.emplace_back(describe(region.parameters[i], body));
     parameter.isInert = !steering.contains(region.parameters[i]);
+    parameter.pointers = std::move(pointers[i]);
     parameter.writes |= mayWriteAll && parameter.type.isPointer;
     if (i < extents.size() && extents[i].begin) {
       parameter.extent = {writeValue(region, extents[i].begin), writeValue(region, extents[i].end)};

@@ -9,6 +9,7 @@ namespace aclang::codegen {
 /// What the runtime needs to know of each parameter of a region, given as splitRegion left it.
 /// `extents` is empty, or has one for each parameter.
 std::vector<image::Parameter> describeParameters(const ir::Region &region,
+                                                 const ir::Functions &functions,
                                                  const std::vector<ir::Extent> &extents);
 
 } // namespace aclang::codegen

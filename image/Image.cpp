@@ -51,8 +51,16 @@ void checkExtent(const Value &value, const Region &region) {
     checkExtent(operand, region);
 }
 
+void check(const PointerUse &use) {
+  require(use.count == 1 || static_cast<int64_t>(use.stride) > 0);
+  for (const PointerUse &inner : use.inner)
+    check(inner);
+}
+
 void check(const Parameter &parameter, const Region &region) {
   check(parameter.type);
+  for (const PointerUse &use : parameter.pointers)
+    check(use);
   require(parameter.extent.empty() ? !parameter.fillsExtent
                                    : parameter.extent.size() == 2 && parameter.type.isPointer);
   for (const Value &offset : parameter.extent) {

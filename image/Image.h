@@ -150,6 +150,22 @@ struct MemberUse {
   auto fields() { return std::tie(offset, size, writes, isWhole); }
 };
 
+/// Pointers that a region may read from an object, and then follow or compare.
+struct PointerUse {
+  /// There are `count` of them, `stride` bytes apart. If `count` is zero, they go on both ways.
+  int64_t offset = 0;
+  uint64_t stride = 0;
+  uint64_t count = 1;
+  /// The member's name, if they are members.
+  std::string name;
+  bool isFollowed = false;
+  /// The region may store their values where they outlive it.
+  bool escapes = false;
+  /// Those of the objects that they point to.
+  std::vector<PointerUse> inner;
+  auto fields() { return std::tie(offset, stride, count, name, isFollowed, escapes, inner); }
+};
+
 struct Parameter {
   std::string name;
   Scalar type;
@@ -176,9 +192,10 @@ struct Parameter {
   std::vector<Value> extent;
   /// The region writes every byte of the extent, and reads none before it has written it.
   bool fillsExtent = false;
+  std::vector<PointerUse> pointers;
   auto fields() {
     return std::tie(name, type, reads, writes, symbol, holderBytes, isInert, unit, nestedCaptures,
-                    members, extent, fillsExtent);
+                    members, extent, fillsExtent, pointers);
   }
 };
 

@@ -152,11 +152,6 @@ void DataEnvironment::remove(const Mapping &mapping) {
   table.erase(mapping);
 }
 
-bool DataEnvironment::isCurrent(const AttachedPointer &pointer) {
-  const Mapping *target = table.pointedTo(pointer.target);
-  return target != nullptr && target->translate(pointer.target) == pointer.targetOnDevice;
-}
-
 void DataEnvironment::copy(Mapping &mapping, const DataItem &item, bool toDevice,
                            const Order &order) {
   uintptr_t next = std::max(item.range.begin, mapping.host.begin);
@@ -167,6 +162,8 @@ void DataEnvironment::copy(Mapping &mapping, const DataItem &item, bool toDevice
   profile.noteTransfer(order.site, item.name, end - next, toDevice);
   if (mapping.isAlias())
     return;
+  if (toDevice)
+    mapping.settledUses.clear();
   auto copyUpTo = [&](uintptr_t stop) {
     if (stop <= next)
       return;
@@ -192,83 +189,9 @@ void DataEnvironment::copy(Mapping &mapping, const DataItem &item, bool toDevice
   copyUpTo(end);
 }
 
-void DataEnvironment::store(const Mapping &holder, uintptr_t pointer, uint64_t value,
-                            const Order &order) {
-  lanes.submit(order, [value, buffer = holder.allocation.buffer, to = holder.translate(pointer)](
-                          Backend &queue) { queue.write(buffer, to, &value, sizeof value); });
-}
-
-void DataEnvironment::attach(const Attachment &attachment, std::span<Mapping *const> created,
-                             const Order &order) {
-  Mapping *holder = table.containing({attachment.pointer, sizeof(void *)});
-  Mapping *target = table.pointedTo(attachment.target);
-  if (target == nullptr)
-    return;
-  target->mayHaveChanged |= holder != nullptr;
-  if (holder != nullptr && holder->isAlias() && !target->isAlias())
-    throw Error(concat("'", target->name, "' is mapped 'close', but kernels reach it through '",
-                       holder->name, "', which is not; map both 'close', or neither"));
-  if (target->isAlias() && (holder == nullptr || holder->isAlias()))
-    return;
-  uintptr_t value = pointerAt(attachment.pointer);
-  if (holder == nullptr) {
-    waiting[attachment.pointer] = {{attachment.pointer, attachment.target, attachment.always},
-                                   value};
-    target->waitingPointers.insert(attachment.pointer);
-    return;
-  }
-  bool isNew =
-      std::ranges::binary_search(created, holder) || std::ranges::binary_search(created, target);
-  auto [slot, isFirst] = holder->attachments.try_emplace(attachment.pointer);
-  AttachedPointer &old = slot->second;
-  DeviceAddress address = target->translate(value);
-  bool isSame = old.value == value && old.targetOnDevice + (value - old.target) == address;
-  // Attaching a pointer that leads nowhere on the device cannot hurt.
-  if (isFirst || isNew || !isCurrent(old) || (attachment.isCounted ? !isSame : attachment.always)) {
-    old = {attachment.target, target->translate(attachment.target), value, 0, false};
-    store(*holder, attachment.pointer, address, order);
-  }
-  old.count += attachment.isCounted ? 1 : 0;
-  old.isLasting |= !attachment.isCounted;
-}
-
-void DataEnvironment::detach(const Attachment &attachment, const Order &order) {
-  Mapping *holder = table.containing({attachment.pointer, sizeof(void *)});
-  if (holder == nullptr || !holder->counts.isLive())
-    return;
-  auto slot = holder->attachments.find(attachment.pointer);
-  if (slot == holder->attachments.end())
-    return;
-  AttachedPointer &pointer = slot->second;
-  pointer.count = attachment.finalize || pointer.count == 0 ? 0 : pointer.count - 1;
-  if (pointer.count > 0 || (pointer.isLasting && !attachment.isExplicit))
-    return;
-  holder->attachments.erase(slot);
-  store(*holder, attachment.pointer, pointerAt(attachment.pointer), order);
-}
-
-/// Programs map a struct's arrays first and the struct later, often implicitly, and expect it to
-/// work.
-void DataEnvironment::attachWaitingPointers(const Mapping &holder, const Order &order) {
-  for (auto entry = waiting.lower_bound(holder.host.begin);
-       entry != waiting.end() && holder.host.contains({entry->first, sizeof(void *)}); ++entry)
-    if (pointerAt(entry->first) == entry->second.value)
-      attach(entry->second.attachment, {}, order);
-}
-
 bool DataEnvironment::overlaps(HostRange range) {
   std::scoped_lock lock(mutex);
   return table.overlapping(range) != nullptr;
-}
-
-std::vector<uintptr_t> DataEnvironment::waitingPointersIn(HostRange range) {
-  std::scoped_lock lock(mutex);
-  std::vector<uintptr_t> pointers;
-  for (auto entry = waiting.lower_bound(range.begin);
-       entry != waiting.end() && entry->first < range.end(); ++entry)
-    if (pointerAt(entry->first) == entry->second.value)
-      pointers.push_back(entry->first);
-  return pointers;
 }
 
 std::vector<std::optional<DevicePointer>>
@@ -463,15 +386,6 @@ std::optional<std::string> DataEnvironment::siteOfStrayPart(uintptr_t base) {
   return stray != nullptr ? std::optional(stray->site) : std::nullopt;
 }
 
-void DataEnvironment::redirect(uintptr_t pointer, DeviceAddress value, const Order &order) {
-  std::scoped_lock lock(mutex);
-  if (Mapping *holder = table.containing({pointer, sizeof value});
-      holder != nullptr && !holder->isAlias()) {
-    holder->attachments[pointer] = {pointerAt(pointer), value, pointerAt(pointer)};
-    store(*holder, pointer, value, order);
-  }
-}
-
 void DataEnvironment::makeResident(HostRange range, std::string_view name,
                                    std::string_view contents) {
   std::scoped_lock lock(mutex);
@@ -485,25 +399,6 @@ void DataEnvironment::makeResident(HostRange range, std::string_view name,
     lanes.clear({}, mapping.allocation.buffer, mapping.device, range.size);
   else
     lanes.write({}, mapping.allocation.buffer, mapping.device, contents.data(), range.size);
-}
-
-void DataEnvironment::attachInitialPointers(uintptr_t global, std::string_view contents) {
-  // Types are not known here. But above this, only an address can equal a global's random address.
-  constexpr uintptr_t lowestRandomAddress = uintptr_t{1} << 32;
-  std::scoped_lock lock(mutex);
-  Mapping *holder = table.containing({global, contents.size()});
-  if (holder == nullptr || holder->isAlias())
-    return;
-  for (size_t at = -global % sizeof(void *); at + sizeof(void *) <= contents.size();
-       at += sizeof(void *)) {
-    uintptr_t value = pointerAt(reinterpret_cast<uintptr_t>(&contents[at]));
-    const Mapping *target = value >= lowestRandomAddress ? table.pointedTo(value) : nullptr;
-    if (target == nullptr || !target->counts.permanent)
-      continue;
-    DeviceAddress address = target->translate(value);
-    holder->attachments[global + at] = {value, address, value};
-    store(*holder, global + at, address, {});
-  }
 }
 
 bool DataEnvironment::associate(HostRange range, DevicePointer device) {

@@ -53,6 +53,16 @@ struct Attachment {
   bool finalize = false;
   /// The program names the pointer itself, so detaching also ends an attachment without a count.
   bool isExplicit = false;
+  /// The program did not ask for it, and it is for one run of a region.
+  bool isImplied = false;
+};
+
+/// Some of the pointers in a mapping.
+struct StoredPointers {
+  /// The host's values of those that the program has attached.
+  std::vector<uintptr_t> attachedValues;
+  /// Where those are that would lead a kernel to the host's memory, or to data that has gone.
+  std::vector<uintptr_t> strays;
 };
 
 struct DevicePointer {
@@ -122,6 +132,13 @@ public:
   /// Gives the device's copy of a host pointer this value, if it has a copy.
   void redirect(uintptr_t pointer, DeviceAddress value, const Order &order);
 
+  /// Looks at pointers of the object at this address. Gives nothing if they are absent or settled.
+  std::optional<StoredPointers> inspect(const image::PointerUse &use, uintptr_t object);
+  /// They need no further look until the host changes their mapping.
+  void settle(const image::PointerUse &use, uintptr_t object);
+  /// Like `follow`, for a pointer through which a kernel may write.
+  std::optional<DeviceAddress> expose(uintptr_t pointer);
+
   /// Whether any byte of the range is present.
   bool overlaps(HostRange range);
   /// The pointers in the range whose targets are on the device, though they themselves are not.
@@ -154,6 +171,7 @@ private:
                                    std::span<const Attachment> attachments, const Site &site);
   Mapping &insert(const DataItem &item, const Site &site);
   void allocate(std::span<Mapping *const> sections);
+  Mapping *holderOf(const image::PointerUse &use, uintptr_t object);
   bool isCurrent(const AttachedPointer &pointer);
   void remove(const Mapping &mapping);
   void copy(Mapping &mapping, const DataItem &item, bool toDevice, const Order &order);

@@ -2,6 +2,22 @@
 
 namespace aclang::oclrt {
 
+std::vector<uintptr_t> slotsIn(HostRange range, const image::PointerUse &use, uintptr_t object) {
+  uintptr_t first = object + use.offset;
+  uint64_t stride = std::max<uint64_t>(use.stride, sizeof(void *));
+  uintptr_t end =
+      use.count == 0 ? range.end()
+                     : std::min(range.end(), first + (use.count - 1) * use.stride + sizeof(void *));
+  if (first < range.begin)
+    first += (range.begin - first + stride - 1) / stride * stride;
+  else if (use.count == 0)
+    first -= (first - range.begin) / stride * stride;
+  std::vector<uintptr_t> slots;
+  for (uintptr_t slot = first; slot + sizeof(void *) <= end; slot += stride)
+    slots.push_back(slot);
+  return slots;
+}
+
 Mapping *DataTable::overlapping(HostRange range) {
   auto after = mappings.upper_bound(range.begin);
   if (after != mappings.begin() && std::prev(after)->second.host.end() > range.begin)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "image/Image.h"
 #include "oclrt/DeviceMemory.h"
 #include "oclrt/Messages.h"
 
@@ -23,6 +24,9 @@ inline HostRange hull(HostRange a, HostRange b) {
   return {begin, std::max(a.end(), b.end()) - begin};
 }
 
+/// The addresses of those pointers of the object that lie in the range.
+std::vector<uintptr_t> slotsIn(HostRange range, const image::PointerUse &use, uintptr_t object);
+
 /// Data stays on the device while either count is above zero.
 struct ReferenceCounts {
   /// Held by constructs that `delete` cannot override.
@@ -44,6 +48,8 @@ struct AttachedPointer {
   uint64_t count = 0;
   /// It was also attached without a count, and so outlasts the counted attachments.
   bool isLasting = true;
+  /// As in every Attachment that holds it.
+  bool isImplied = false;
 };
 
 /// A range of host memory that is present on the device.
@@ -68,6 +74,8 @@ struct Mapping {
   /// As in the DataItem that made it.
   bool isPointer = false;
   bool endsAtShutdown = false;
+  /// Pointers in it that need no attaching, and the address of their object.
+  std::set<std::pair<const image::PointerUse *, uintptr_t>> settledUses;
 
   bool isAlias() const { return allocation.size == 0; }
   DeviceAddress translate(uintptr_t address) const { return device + (address - host.begin); }

@@ -2,6 +2,7 @@
 
 #include "oclrt/HostMemory.h"
 #include "oclrt/PlanRunner.h"
+#include "oclrt/StrayPointers.h"
 
 #include <algorithm>
 #include <bit>
@@ -37,8 +38,16 @@ RegionCall::RegionCall(Runtime &runtime, Device &device, const RegionRef &region
   values.reserve(region.region().parameters.size());
 }
 
-void RegionCall::pass(DevicePointer value) {
+/// For the parameter that is about to be passed.
+void RegionCall::noteHolder(uintptr_t host) {
+  if (const image::Parameter &parameter = region.region().parameters[values.size()];
+      host != 0 && !parameter.pointers.empty())
+    holders.emplace_back(&parameter, host);
+}
+
+void RegionCall::pass(DevicePointer value, uintptr_t host) {
   const image::Parameter &parameter = nextParameter();
+  noteHolder(host);
   values.push_back(value);
   // The host leaves garbage above a narrow value.
   if (!parameter.isInert)
@@ -65,6 +74,7 @@ void RegionCall::passCopy(HostRange host, uintptr_t base, std::string_view name,
     runtime.profile().noteTransfer(order.site, name, host.size, true);
     device.backend().initialize(copy.buffer, copy.address, bytes, host.size);
   }
+  noteHolder(isInitialized ? base : 0);
   values.push_back({privateCopies.back().translate(base), copy});
 }
 
@@ -87,6 +97,7 @@ DevicePointer RegionCall::globalFor(const image::Parameter &parameter, std::stri
     found = {address};
   if (!found)
     throw Error(concat("'", parameter.name, "' is not on the device; ", advice));
+  noteHolder(address);
   return *found;
 }
 
@@ -99,6 +110,41 @@ void RegionCall::translate(std::span<const Capture> captures) {
     else
       device.data().redirect(capture.member, value, order);
   }
+  if (!holders.empty() && !device.data().sharesMemory())
+    redirectStrayPointers(captures);
+}
+
+void RegionCall::redirectStrayPointers(std::span<const Capture> captures) {
+  std::vector<HostRange> copied;
+  copied.reserve(privateCopies.size());
+  for (const PrivateCopy &copy : privateCopies)
+    copied.push_back(copy.host);
+  std::vector<uintptr_t> translated;
+  translated.reserve(captures.size());
+  for (const Capture &capture : captures)
+    translated.push_back(capture.member);
+  for (const Borrowed &each : borrowed)
+    for (size_t at : each.pointers)
+      translated.push_back(each.capture.target + at);
+  StrayPointers strays(device.data(), device.memory(), std::move(copied), std::move(translated));
+  for (auto [parameter, object] : holders)
+    strays.search(*parameter, object);
+
+  for (const std::string &problem : strays.problems())
+    runtime.warnOnce(order.site,
+                     concat("the region at line ", order.site.line, " may follow ", problem));
+  canRunUnnoticed &= strays.problems().empty();
+  for (uintptr_t slot : strays.toRedirect()) {
+    const PrivateCopy *copy = privateCopyOf(slot);
+    if (copy == nullptr)
+      implied.push_back(
+          {.pointer = slot, .target = pointerAt(slot), .isCounted = true, .isImplied = true});
+    else if (std::optional<DeviceAddress> value = device.data().expose(pointerAt(slot)))
+      device.backend().initialize(copy->allocation.buffer, copy->translate(slot), &*value,
+                                  sizeof *value);
+  }
+  if (!implied.empty())
+    device.data().enter({}, implied, order);
 }
 
 const RegionCall::PrivateCopy *RegionCall::privateCopyOf(uintptr_t address) const {
@@ -208,6 +254,8 @@ void RegionCall::addToWorkload(uint64_t value) {
 
 std::optional<std::string> RegionCall::run() {
   try {
+    if (!obstacle.empty())
+      throw CannotRun(obstacle);
     // What is borrowed goes back into variables that may not outlive the construct.
     if (order.lane != nullptr && borrowed.empty())
       runInLane();
@@ -259,6 +307,8 @@ void RegionCall::end() {
     for (DeviceAddress temporary : execution.temporaries)
       device.memory().free(temporary);
   returnBorrowed();
+  if (!implied.empty())
+    device.data().exit({}, implied, order);
 }
 
 } // namespace aclang::oclrt

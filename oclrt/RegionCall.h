@@ -27,20 +27,25 @@ public:
   const image::Parameter &nextParameter(bool isPassed = true) const;
   std::span<const DevicePointer> arguments() const { return values; }
 
-  /// A number has its bits in `address`.
-  void pass(DevicePointer value);
+  /// A number has its bits in `address`. `host` is what a translated pointer stands for.
+  void pass(DevicePointer value, uintptr_t host = 0);
   /// A number that earlier work in the lane will have put there.
   void passLater(std::shared_ptr<const uint64_t> bits);
   /// Memory that only this run sees. The argument stands for `base`.
   void passCopy(HostRange host, uintptr_t base, std::string_view name, bool isInitialized);
   /// `advice` says what to do about one that is absent.
   void passGlobals(std::string_view advice);
-  /// Points each at the device's copy of its target.
+  /// Points each at the device's copy of its target, and so too the pointers in the data that the
+  /// region uses and nothing has attached.
   void translate(std::span<const Capture> captures);
 
+  /// The kernels would be wrong with these arguments.
+  void forbid(std::string reason) { obstacle = std::move(reason); }
   /// If the device cannot run the region, says so, and returns why. The host must then stand in.
   std::optional<std::string> run();
   void end();
+  /// The attachments that `translate` has made for this run alone.
+  std::span<const Attachment> impliedAttachments() const { return implied; }
 
 private:
   struct PrivateCopy {
@@ -65,6 +70,8 @@ private:
     DevicePointer device;
   };
 
+  void noteHolder(uintptr_t host);
+  void redirectStrayPointers(std::span<const Capture> captures);
   const PrivateCopy *privateCopyOf(uintptr_t address) const;
   DeviceAddress targetOf(const Capture &capture);
   DeviceAddress borrow(const Capture &capture);
@@ -86,11 +93,15 @@ private:
   uint64_t workload = 0;
   bool canRunUnnoticed = true;
   bool hasRun = false;
+  std::string obstacle;
   std::vector<DevicePointer> values;
   std::vector<std::pair<size_t, std::shared_ptr<const uint64_t>>> lateValues;
   std::vector<PrivateCopy> privateCopies;
   std::vector<Borrowed> borrowed;
   std::vector<Translation> translations;
+  /// The parameters whose data has pointers in use, and the host's addresses of that data.
+  std::vector<std::pair<const image::Parameter *, uintptr_t>> holders;
+  std::vector<Attachment> implied;
 };
 
 } // namespace aclang::oclrt

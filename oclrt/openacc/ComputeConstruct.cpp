@@ -80,6 +80,8 @@ std::unique_ptr<Scope> runComputeConstruct(Runtime &runtime, Device &device, Rec
   Clauses clauses(runtime, device, Directive::Compute, records, site);
   Operands operands(runtime, device, region, records, clauses, order);
   RegionCall call(runtime, device, region, order.lane);
+  if (std::optional<std::string> obstacle = operands.findChangingValue())
+    call.forbid(std::move(*obstacle));
   operands.passTo(call, clauses.enter(device.data(), order));
   call.passGlobals("name it in a data clause, or in 'declare' in the file that defines it");
   call.translate(records.captures);
@@ -90,6 +92,8 @@ std::unique_ptr<Scope> runComputeConstruct(Runtime &runtime, Device &device, Rec
     return nullptr;
   }
   std::vector<uintptr_t> used = dataUsed(device, region, records, clauses, *failure);
+  for (const Attachment &attachment : call.impliedAttachments())
+    used.push_back(attachment.target);
   runtime.profile().noteFallback(site);
   return std::make_unique<HostStandIn>(device, std::move(clauses), std::move(used), site);
 }

@@ -199,11 +199,18 @@ void Operands::findVariable(size_t i) {
 
 void Operands::findTarget(size_t i) {
   const Section &section = sections[i];
-  for (size_t item = 0; item < clauses.items.size(); ++item)
-    if (clauses.items[item].range.contains({section.object, 1}) && !isInferred(item)) {
-      operands[i].item = item;
-      return;
-    }
+  for (size_t item = 0; item < clauses.items.size(); ++item) {
+    HostRange range = clauses.items[item].range;
+    if (!range.contains({section.object, 1}) || isInferred(item))
+      continue;
+    if (device.data().overlaps(range))
+      checkSection(i, range);
+    else if (std::optional<HostRange> extent = extentOf(i);
+             extent && extent->size > 0 && !range.contains(*extent))
+      break;
+    operands[i].item = item;
+    return;
+  }
   std::optional<Presence> part = device.data().presenceOf({section.object, 0});
   if (part && section.has(Flag::Listed) && !part->hasStrayPart)
     return holdPart(i, *part);
@@ -345,6 +352,32 @@ void Operands::dropRepeatedTransfers() {
     }
 }
 
+/// Whether the region may write these bytes through a parameter.
+bool Operands::mayWrite(size_t i, HostRange range) {
+  if (!parameters[i].writes || !isTranslated(sections[i]) || !operands[i].item)
+    return false;
+  HostRange held = clauses.items[*operands[i].item].range;
+  if (std::optional<Presence> part = device.data().presenceOf(held))
+    held = hull(held, part->range);
+  if (!held.overlaps(range))
+    return false;
+  if (usesKnownMembers(parameters[i]))
+    return std::ranges::any_of(parameters[i].members, [&](const image::MemberUse &member) {
+      return member.writes && range.overlaps({sections[i].object + member.offset, member.size});
+    });
+  std::optional<HostRange> extent = extentOf(i);
+  return !extent || extent->overlaps(range);
+}
+
+std::optional<std::string> Operands::findChangingValue() {
+  for (const Section &scalar : sections)
+    for (size_t i = 0; i < sections.size() && scalar.tag == Tag::CurrentValue; ++i)
+      if (mayWrite(i, {scalar.origin, scalar.bytes}))
+        return concat("it may change '", scalar.name, "' through '", sections[i].name,
+                      "'; if it does not, copy '", scalar.name, "' to a local variable first");
+  return std::nullopt;
+}
+
 DevicePointer Operands::withoutItem(size_t i) {
   const Section &section = sections[i];
   uintptr_t pointer = section.object;
@@ -389,7 +422,8 @@ void Operands::passTo(RegionCall &call, std::span<const std::optional<DevicePoin
       call.pass(withoutItem(i));
     } else if (const std::optional<DevicePointer> &base = bases[*operand.item]) {
       call.pass(
-          {base->address + (section.object - clauses.items[*operand.item].base), base->allocation});
+          {base->address + (section.object - clauses.items[*operand.item].base), base->allocation},
+          section.object);
       checkSectionsAreTogether(i, bases);
     } else {
       call.pass({section.object});

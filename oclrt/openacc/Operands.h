@@ -12,6 +12,8 @@ public:
   Operands(Runtime &runtime, Device &device, const RegionRef &region, const Records &records,
            Clauses &clauses, const Order &order);
 
+  /// Says so if the region may change a scalar that its kernels take by value.
+  std::optional<std::string> findChangingValue();
   /// `bases` is what entering the clauses gave.
   void passTo(RegionCall &call, std::span<const std::optional<DevicePointer>> bases);
 
@@ -41,6 +43,7 @@ private:
   void checkSection(size_t i, HostRange section);
   void dropIdleTransfers();
   void dropRepeatedTransfers();
+  bool mayWrite(size_t i, HostRange range);
   DevicePointer withoutItem(size_t i);
   void checkSectionsAreTogether(size_t i,
                                 std::span<const std::optional<DevicePointer>> bases) const;

@@ -80,7 +80,7 @@ private:
     DevicePointer value = mapped.value_or(DevicePointer{passed});
     if (!mapped && parameter.type.isPointer)
       value.allocation = device.memory().find(passed).value_or(Allocation{});
-    call.pass(value);
+    call.pass(value, mapped ? passed : 0);
     if (!(parameter.reads || parameter.writes) || passed == 0 || device.data().sharesMemory())
       return;
 
