@@ -4,10 +4,13 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtOpenMP.h>
 #include <clang/Analysis/Analyses/LiveVariables.h>
 #include <clang/Analysis/AnalysisDeclContext.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Support/SaveAndRestore.h>
+
+#include <set>
 
 namespace aclang::frontend::openacc {
 
@@ -24,12 +27,38 @@ struct Listing {
   bool isGlobal = false;
 };
 
+/// The variables that the directive may assign without changing the originals.
+std::set<const clang::ValueDecl *> privatizedBy(const clang::Stmt &stmt) {
+  std::set<const clang::ValueDecl *> variables;
+  if (Compute kind = computeKindOf(&stmt); kind == Compute::Parallel || kind == Compute::Serial ||
+                                           isa<clang::OMPExecutableDirective>(stmt))
+    walk(&stmt, [&](const clang::Stmt &part) {
+      if (const auto *name = dyn_cast<clang::DeclRefExpr>(&part))
+        variables.insert(nameOf(name));
+    });
+  if (!isLoop(&stmt))
+    return variables;
+  const auto &loop = llvm::cast<Construct>(stmt);
+  for (const auto *clause : allOf<clang::OpenACCPrivateClause>(loop.clauses()))
+    for (const clang::Expr *item : clause->getVarList())
+      variables.insert(arrayOf(item));
+  for (const clang::Stmt *each : associatedLoops(loop))
+    if (const clang::Expr *counter = counterOf(each))
+      variables.insert(nameOf(counter));
+  return variables;
+}
+
 class CaptureFinder {
 public:
   explicit CaptureFinder(const clang::FunctionDecl &definition)
       : context(definition.getASTContext()), inFunction(usesOfFunction(definition)),
         analysis(nullptr, &definition) {
     analysis.getCFGBuildOptions().setAllAlwaysAdd();
+    analysis.getCFGBuildOptions().AddEHEdges = true;
+    walk(definition.getBody(), [&](const clang::Stmt &stmt) {
+      for (const clang::ValueDecl *variable : privatizedBy(stmt))
+        privatizers.emplace(variable, &stmt);
+    });
     for (const DeclaredGlobal &global : findDeclaredGlobals(context))
       if (isBefore(global.clause->getBeginLoc(), definition.getBody()->getBeginLoc()))
         visible[global.variable] = {global.clause, global.item, true};
@@ -206,8 +235,12 @@ private:
       return Tag::Mapped;
     if (!use.mayChange())
       return isPlainLocal(capture.variable) ? Tag::Value : Tag::CurrentValue;
-    return isPlainLocal(capture.variable) && !isLiveAfter(compute, capture.variable) ? Tag::Value
-                                                                                     : Tag::Mapped;
+    bool isDead = isPlainLocal(capture.variable) && !elsewhere.hasUnseenRead &&
+                  !isLiveAfter(compute, capture.variable);
+    // The flow analysis takes a store to a private copy for the end of the original's value.
+    for (auto [each, end] = privatizers.equal_range(capture.variable); each != end; ++each)
+      isDead = isDead && !isLiveAfter(*each->second, capture.variable);
+    return isDead ? Tag::Value : Tag::Mapped;
   }
 
   /// Whether only this function's statements can reach it, and only by its name.
@@ -218,10 +251,10 @@ private:
            !inFunction.of(value).isInClause;
   }
 
-  bool isLiveAfter(const Construct &compute, const clang::ValueDecl *value) {
+  bool isLiveAfter(const clang::Stmt &stmt, const clang::ValueDecl *value) {
     const auto *variable = dyn_cast<clang::VarDecl>(value);
     auto *liveness = analysis.getAnalysis<clang::LiveVariables>();
-    return variable == nullptr || liveness == nullptr || liveness->isLive(&compute, variable);
+    return variable == nullptr || liveness == nullptr || liveness->isLive(&stmt, variable);
   }
 
   bool isReadByHostAfter(const Construct &compute, const clang::ValueDecl *value) {
@@ -234,6 +267,7 @@ private:
   Uses inFunction;
   clang::AnalysisDeclContext analysis;
   std::map<const clang::ValueDecl *, Listing> visible;
+  std::multimap<const clang::ValueDecl *, const clang::Stmt *> privatizers;
   bool defaultsToPresent = false;
 };
 

@@ -139,10 +139,44 @@ private:
     part.arguments.erase(part.arguments.begin() + 1, part.arguments.begin() + 3);
   }
 
+  /// Clang refuses `u[-1:n]`, though `u` may point past a halo. So the start is made unsigned.
+  void allowNegativeStarts(Part &part) const {
+    std::vector<Token> &tokens = part.arguments;
+    for (auto at = tokens.begin(); at != tokens.end(); ++at) {
+      if (at->isNot(tok::l_square))
+        continue;
+      Tokens rest(std::to_address(at + 1), std::to_address(tokens.end()));
+      Tokens start = takeUntil(rest, [](const Token &token) { return token.is(tok::colon); });
+      auto has = [&](tok::TokenKind kind) {
+        return llvm::any_of(start, [&](const Token &token) { return token.is(kind); });
+      };
+      if (start.size() == rest.size() || rest[start.size()].isNot(tok::colon) || !has(tok::minus) ||
+          has(tok::question))
+        continue;
+      clang::SourceLocation where = at->getLocation();
+      auto keyword = [&](llvm::StringRef name) {
+        Token token = word(preprocessor, name, where);
+        token.setLocation(where);
+        return token;
+      };
+      bool isCxx = preprocessor.getLangOpts().CPlusPlus;
+      std::vector<Token> cast = {make(isCxx ? tok::less : tok::l_paren, where), keyword("unsigned"),
+                                 keyword("long"), make(isCxx ? tok::greater : tok::r_paren, where),
+                                 make(tok::l_paren, where)};
+      if (isCxx)
+        cast.insert(cast.begin(), keyword("static_cast"));
+      at = tokens.insert(at + 1 + std::ssize(start), make(tok::r_paren, where)) - std::ssize(start);
+      at = tokens.insert(at, cast.begin(), cast.end());
+    }
+  }
+
   void mend(Part &part) {
     Tokens inside = part.inside();
     if (part.is({"reduction"}))
       return disguiseReduction(part);
+    if (!part.is({"private", "firstprivate", "cache"}))
+      allowNegativeStarts(part);
+    inside = part.inside();
     // Sizes are hints, which Clang takes only in some places and forms.
     if (part.is({"tile"}) && !inside.empty()) {
       std::vector<Token> sizes = {part.arguments.front()};
@@ -190,6 +224,27 @@ std::vector<Token> spelledOut(clang::Preprocessor &preprocessor, const Pragma &p
   return {name, bracket(tok::l_paren, "("), literal, bracket(tok::r_paren, ")")};
 }
 
+bool isPlainCompute(Tokens words) {
+  return !words.empty() && (words.size() == 1 || !isWord(words[1], "loop")) &&
+         llvm::any_of(Names{"parallel", "serial", "kernels"},
+                      [&](llvm::StringRef name) { return isWord(words.front(), name); });
+}
+
+/// Clang takes a `break` in a loop right under a compute construct for a jump out of it. So
+/// `if (0) {} else` goes between them, which `bodyOf` looks through.
+std::vector<Token> spacer(clang::Preprocessor &preprocessor, clang::SourceLocation where) {
+  // Clang does not judge the indentation of what seems to come from a macro.
+  Token first = word(preprocessor, "if", where);
+  auto bracket = [&](tok::TokenKind kind) { return make(kind, first.getLocation()); };
+  return {first,
+          bracket(tok::l_paren),
+          word(preprocessor, "0", where),
+          bracket(tok::r_paren),
+          bracket(tok::l_brace),
+          bracket(tok::r_brace),
+          word(preprocessor, "else", where)};
+}
+
 } // namespace
 
 void enable(clang::CompilerInstance &compiler) {
@@ -213,6 +268,8 @@ void adjustPragmas(clang::CompilerInstance &compiler, const std::function<void()
     std::vector<Token> words = Editor(compiler.getPreprocessor(), pragma.words).run();
     words.insert(words.begin(), make(tok::annot_pragma_openacc, pragma.begin));
     words.push_back(make(tok::annot_pragma_openacc_end, pragma.end));
+    if (isPlainCompute(pragma.words))
+      llvm::append_range(words, spacer(compiler.getPreprocessor(), pragma.begin));
     return words;
   });
 }

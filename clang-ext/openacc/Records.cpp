@@ -15,6 +15,24 @@ using llvm::isa;
 
 namespace {
 
+/// Leaves out the casts that Pragmas.cpp has added, whose tokens all have one location.
+struct AsWritten final : clang::PrinterHelper {
+  explicit AsWritten(const clang::PrintingPolicy &policy) : policy(policy) {}
+
+  bool handledStmt(clang::Stmt *stmt, llvm::raw_ostream &out) override {
+    const auto *cast = dyn_cast<clang::ExplicitCastExpr>(stmt);
+    if (cast == nullptr || cast->getBeginLoc() != cast->getEndLoc())
+      return false;
+    const Expr *operand = cast->getSubExprAsWritten();
+    if (isa<clang::CStyleCastExpr>(cast))
+      operand = operand->IgnoreParens();
+    operand->printPretty(out, this, policy);
+    return true;
+  }
+
+  const clang::PrintingPolicy &policy;
+};
+
 class SectionReader {
 public:
   explicit SectionReader(const AstBuilder &build) : build(build), context(build.context) {}
@@ -23,7 +41,8 @@ public:
     llvm::raw_string_ostream name(section.name);
     clang::PrintingPolicy policy = context.getPrintingPolicy();
     policy.SuppressImplicitBase = true;
-    item->printPretty(name, nullptr, policy);
+    AsWritten asWritten(policy);
+    item->printPretty(name, &asWritten, policy);
     item = item->IgnoreParenImpCasts();
     const clang::ArrayType *parameter = arrayTypeOfParameter(item);
     clang::QualType type = descend(item);

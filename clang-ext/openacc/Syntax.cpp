@@ -66,6 +66,16 @@ Compute computeKindOf(const clang::Stmt *stmt) {
   }
 }
 
+clang::Stmt *&bodyOf(const Construct &construct) {
+  clang::Stmt *&body =
+      *const_cast<clang::Stmt &>(static_cast<const clang::Stmt &>(construct)).child_begin();
+  // Pragmas.cpp has put the body in this statement's `else`.
+  auto *spacer = llvm::dyn_cast_or_null<clang::IfStmt>(body);
+  return spacer != nullptr && llvm::isa<clang::OpenACCComputeConstruct>(construct)
+             ? *std::next(spacer->child_begin(), 2)
+             : body;
+}
+
 llvm::ArrayRef<clang::Expr *> itemsOf(const clang::OpenACCClause &clause) {
   if (const auto *self = dyn_cast<clang::OpenACCSelfClause>(&clause))
     return self->isVarListClause() ? self->getVarList() : llvm::ArrayRef<clang::Expr *>();

@@ -19,9 +19,7 @@ inline bool isLoop(const clang::Stmt *stmt) {
 }
 
 /// The statement under a directive that has one.
-inline clang::Stmt *&bodyOf(const Construct &construct) {
-  return *const_cast<clang::Stmt &>(static_cast<const clang::Stmt &>(construct)).child_begin();
-}
+clang::Stmt *&bodyOf(const Construct &construct);
 
 template <class Clause> std::vector<const Clause *> allOf(Clauses clauses) {
   std::vector<const Clause *> found;

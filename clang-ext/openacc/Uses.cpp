@@ -1,6 +1,7 @@
 #include "clang-ext/openacc/Uses.h"
 
 #include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/DeclOpenACC.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
@@ -75,9 +76,13 @@ private:
     if (const auto *alias = dyn_cast<clang::TypedefNameDecl>(&declaration))
       noteType(alias->getUnderlyingType());
     const auto *variable = dyn_cast<clang::VarDecl>(&declaration);
-    if (variable == nullptr || isFunction || variable->hasExternalStorage())
+    if (variable == nullptr || variable->hasExternalStorage())
       return;
     noteType(variable->getType());
+    if (isFunction) {
+      uses.variables[variable].hasUnseenRead |= variable->hasAttr<clang::CleanupAttr>();
+      return;
+    }
     own.insert(variable);
     if (const auto *whole = dyn_cast<clang::DecompositionDecl>(variable))
       own.insert_range(whole->flat_bindings());
@@ -128,6 +133,10 @@ private:
       const auto *variable = llvm::dyn_cast_or_null<clang::VariableArrayType>(array);
       const clang::Expr *length = variable != nullptr ? variable->getSizeExpr() : nullptr;
       if (length != nullptr && lengths.insert(length).second) {
+        walk(isFunction && !isInRegion ? length : nullptr, [&](const clang::Stmt &part) {
+          if (const auto *name = dyn_cast<clang::DeclRefExpr>(&part))
+            uses.variables[nameOf(name)].hasUnseenRead = true;
+        });
         if (context.getSourceManager().isBeforeInTranslationUnit(length->getExprLoc(), begin))
           uses.arrays.push_back(variable);
         else
@@ -139,8 +148,11 @@ private:
 
   void note(const clang::DeclRefExpr &name, Role role) {
     const clang::ValueDecl *variable = nameOf(&name);
-    if (!isa<clang::VarDecl, clang::BindingDecl>(variable) ||
-        name.isNonOdrUse() != clang::NOUR_None || own.contains(variable) ||
+    // A reference to a global is a constant to Clang, but its target is not.
+    bool isUsed =
+        name.isNonOdrUse() == clang::NOUR_None ||
+        (name.isNonOdrUse() == clang::NOUR_Constant && variable->getType()->isReferenceType());
+    if (!isa<clang::VarDecl, clang::BindingDecl>(variable) || !isUsed || own.contains(variable) ||
         llvm::is_contained(privates, variable))
       return;
     Use &use = uses.variables[variable];

@@ -18,6 +18,8 @@ struct Use {
   bool mayChangeContents = false;
   /// A clause that does not make it private names it.
   bool isInClause = false;
+  /// It is read where Clang's flow analysis does not look: in a type, or by a cleanup function.
+  bool hasUnseenRead = false;
 
   bool mayChange() const { return store != nullptr || escapes; }
 };

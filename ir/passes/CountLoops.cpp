@@ -36,6 +36,24 @@ bool isValueOf(const Expr &expr, const Var &variable) {
          variable;
 }
 
+/// `i < a && i < b` is `i < min(a, b)`, if `b` can be computed whatever `a` is.
+Expr joinedTest(const Expr &test, const Var &variable, bool upwards) {
+  if (!test->is(Op::And))
+    return test;
+  Expr first = joinedTest(test->operands[0], variable, upwards);
+  Expr second = joinedTest(test->operands[1], variable, upwards);
+  size_t side = upwards ? 0 : 1;
+  if (first->op != second->op || (!first->is(Op::Lt) && !first->is(Op::Le)) ||
+      !same(first->operands[side], second->operands[side]) ||
+      !isValueOf(first->operands[side], variable) || readsMemory(second) ||
+      anyOf(second, [](const Expr &node) { return node->is(Op::Div) || node->is(Op::Rem); }))
+    return test;
+  const Expr &a = first->operands[1 - side];
+  const Expr &b = second->operands[1 - side];
+  return upwards ? binary(first->op, first->operands[0], minimum(a, b))
+                 : binary(first->op, maximum(a, b), first->operands[1]);
+}
+
 /// `i != n` is `i < n` if passing the limit would overflow, and nothing else ends the loop.
 Expr orderedTest(const While &loop, const Var &variable, int64_t step) {
   const Expr &test = loop.condition;
@@ -59,7 +77,7 @@ std::optional<LoopHeader> matchHeader(const While &loop) {
   std::optional<int64_t> step = constantStep(*increment);
   if (!step)
     return std::nullopt;
-  Expr test = orderedTest(loop, variable, *step);
+  Expr test = joinedTest(orderedTest(loop, variable, *step), variable, *step > 0);
   if (!test->is(Op::Lt) && !test->is(Op::Le))
     return std::nullopt;
   bool upwards = *step > 0;

@@ -37,10 +37,10 @@ int main(void) {
       end[-1 - i] = 7;
   EXPECT(b[99] == 7 && b[55] == 110);
 
-  // One counter in two subscripts: from [0][0] to [8][8], with rows of a known and an unknown length.
+  // One counter in two subscripts: from [0][0] to [8][8], with rows of known and unknown length.
   // CHECK: 'rows' to the device, 356 bytes
   // CHECK-NEXT: 'a' to the device, 356 bytes
-  int(*rows)[10] = (int(*)[10])b;
+  int (*rows)[10] = (int (*)[10])b;
   int sum = 0, expected = 0;
 #pragma acc serial loop reduction(+ : sum)
   for (int k = 1; k < m; k++)
@@ -53,7 +53,7 @@ int main(void) {
 
   // A diagonal neighbour in short rows.
   // CHECK: 'narrow' to the device, 144 bytes
-  int(*narrow)[6] = (int(*)[6])b;
+  int (*narrow)[6] = (int (*)[6])b;
   narrow[0][0] = 3;
 #pragma acc kernels
   for (int j = 1; j < 6; j++)
@@ -67,6 +67,23 @@ int main(void) {
   for (int i = 0; i < n; i++)
     same[i] = a[i] + 1;
   EXPECT(a[0] == 1 && a[99] == 100);
+
+  // A loop with two limits.
+  for (int i = 0; i < n; i++)
+    b[i] = 0;
+#pragma acc parallel loop
+  for (int block = 0; block < n - 3; block += 16)
+    for (int i = block; i < block + 16 && i < n - 3; i++)
+      b[i] = a[i];
+  EXPECT(b[0] == 1 && b[96] == 97 && b[97] == 0);
+
+  // A pointer that starts in another's section, and passes its end.
+  int *pool = calloc(200, sizeof(int)), *upper = pool + 99;
+  pool[5] = 4;
+#pragma acc parallel loop copyin(pool[0 : 100])
+  for (int i = 0; i < 99; i++)
+    upper[i] = pool[i] + 1;
+  EXPECT(pool[98] == 0 && pool[99] == 1 && pool[104] == 5 && pool[197] == 1 && pool[198] == 0);
 
   int *nothing = NULL;
 #pragma acc parallel loop
