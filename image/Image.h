@@ -15,7 +15,7 @@
 namespace aclang::image {
 
 /// Raise this when an older runtime would misread a new image.
-inline constexpr uint64_t version = 2;
+inline constexpr uint64_t version = 3;
 
 enum class Format : uint8_t { Source, SpirV, Spir };
 inline constexpr std::array<std::string_view, 3> formatNames = {"source", "spirv", "spir"};
@@ -59,6 +59,8 @@ struct Failure {
   auto fields() { return std::tie(code, file, line, message); }
 };
 
+inline constexpr uint64_t wordsPerPack = 16;
+
 struct Kernel {
   std::string name;
   uint64_t program = 0;
@@ -69,7 +71,12 @@ struct Kernel {
   bool followsPointers = false;
   /// The messages with which it can fail. It then leaves the failure's code in the control block.
   std::vector<Failure> failures;
-  auto fields() { return std::tie(name, program, takesControl, followsPointers, failures); }
+  /// Only the buffers are arguments of their own. The numbers and offsets follow them in
+  /// `ulong16`s, a word for each.
+  bool packsNumbers = false;
+  auto fields() {
+    return std::tie(name, program, takesControl, followsPointers, failures, packsNumbers);
+  }
 };
 
 /// A floating-point value travels as an unsigned integer of its size.

@@ -2,6 +2,7 @@
 
 #include "codegen/opencl/BodyWriter.h"
 #include "codegen/opencl/Helpers.h"
+#include "codegen/opencl/KernelSignature.h"
 #include "codegen/opencl/TaskDrawing.h"
 #include "ir/Build.h"
 #include "ir/Link.h"
@@ -88,8 +89,8 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
 
   AddressSpaces spaces(function, functions);
   ExprWriter exprs(declarations, spaces, spaces.kernel());
-  std::vector<std::string> parameters;
-  std::string prologue;
+  entry.packsNumbers = isSplit && isWorthPacking(kernel.function.parameters);
+  auto [parameters, prologue] = signatureOf(kernel.function.parameters, entry, declarations, exprs);
   std::vector<std::string> bodyParameters;
   std::vector<std::string> arguments;
   for (const Var &parameter : function.parameters) {
@@ -100,20 +101,7 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
             : declaration);
     bool isGroup = isSplit && parameter == function.parameters.back();
     arguments.push_back(isGroup ? "get_group_id(0)" : exprs.nameOf(parameter));
-    if (isGroup)
-      continue;
-    if (!parameter->type.isPointer()) {
-      parameters.push_back(declaration);
-      continue;
-    }
-    std::string buffer = exprs.freshName(exprs.nameOf(parameter) + "_buffer");
-    std::string offset = exprs.freshName(exprs.nameOf(parameter) + "_offset");
-    parameters.push_back(concat("global uchar *", buffer, ", long ", offset));
-    prologue += concat("  ", declaration, " = (", declarations.declare(parameter->type), ")(",
-                       buffer, " + ", offset, ");\n");
   }
-  if (entry.takesControl)
-    parameters.emplace_back("global uint *control");
   std::string body = BodyWriter(exprs, spaces, spaces.kernel(), [&](const Instance &callee) {
                        return define(spaces, callee, entry);
                      }).run();

@@ -3,7 +3,9 @@
 #include "oclrt/HostMemory.h"
 #include "oclrt/opencl/ProgramBuilder.h"
 
+#include <algorithm>
 #include <bit>
+#include <ranges>
 #include <unistd.h>
 
 namespace aclang::oclrt::opencl {
@@ -232,19 +234,35 @@ private:
                  "'; set ACLANG_CACHE_DIR to a writable folder for faster starts"));
   }
 
-  Event enqueue(OpenCLKernel &state, const LaunchRequest &request) const {
-    cl_kernel kernel = state.handle.get();
+  void setArguments(cl_kernel kernel, const LaunchRequest &request) const {
     cl_uint position = 0;
+    auto set = [&](size_t size, const void *value) {
+      check(clSetKernelArg(kernel, position++, size, value), "clSetKernelArg");
+    };
+    auto wordOf = [](const KernelArgument &argument) {
+      return argument.bits - (argument.type.isPointer ? argument.buffer.address : 0);
+    };
+    bool packs = request.kernel.packsNumbers;
     for (const KernelArgument &argument : request.arguments) {
-      uint64_t bits = argument.bits;
-      if (argument.type.isPointer) {
+      if (argument.type.isPointer)
         setBuffer(kernel, position++, argument.buffer);
-        bits -= argument.buffer.address;
-      }
-      check(clSetKernelArg(kernel, position++, argument.type.bytes, &bits), "clSetKernelArg");
+      if (uint64_t word = wordOf(argument); !packs)
+        set(argument.type.bytes, &word);
+    }
+    for (size_t first = 0; packs && first < request.arguments.size();
+         first += image::wordsPerPack) {
+      std::array<uint64_t, image::wordsPerPack> pack{};
+      std::ranges::transform(request.arguments.subspan(first) | std::views::take(pack.size()),
+                             pack.begin(), wordOf);
+      set(sizeof pack, pack.data());
     }
     if (request.kernel.takesControl)
       setBuffer(kernel, position, control);
+  }
+
+  Event enqueue(OpenCLKernel &state, const LaunchRequest &request) const {
+    cl_kernel kernel = state.handle.get();
+    setArguments(kernel, request);
     if (!device.isHostMemory && request.reachable && request.reachable != state.reachable) {
       declareReachable(kernel, *request.reachable);
       state.reachable = request.reachable;
