@@ -48,6 +48,7 @@ struct OffloadHooks {
   /// Whether `target` regions are offloaded at all.
   bool isEnabled = false;
   bool acceptsOpenACC = false;
+  bool acceptsScops = false;
   /// If set, every region of the file is compiled, and no host code.
   bool isDeviceOnly = false;
   ir::Diagnostics *diagnostics = nullptr;

@@ -249,8 +249,8 @@ void warnAboutHostOnlyRegions(clang::CompilerInstance &compiler) {
 }
 
 bool compile(clang::CompilerInstance &compiler, const OffloadHooks &hooks) {
-  if (hooks.acceptsOpenACC)
-    openacc::enable(compiler);
+  if (hooks.acceptsOpenACC || hooks.acceptsScops)
+    openacc::enable(compiler, {hooks.acceptsOpenACC, hooks.acceptsScops});
   if (hooks.isDeviceOnly) {
     std::optional<DeviceSource> source = parseForDevice(compiler, std::nullopt, *hooks.diagnostics);
     if (source)
@@ -263,7 +263,7 @@ bool compile(clang::CompilerInstance &compiler, const OffloadHooks &hooks) {
   bool hasOpenMP = compiler.getLangOpts().OpenMP != 0;
   if (hasCode && hasOpenMP && !hooks.isEnabled)
     warnAboutHostOnlyRegions(compiler);
-  if (hasCode && ((hasOpenMP && hooks.isEnabled) || hooks.acceptsOpenACC))
+  if (hasCode && ((hasOpenMP && hooks.isEnabled) || hooks.acceptsOpenACC || hooks.acceptsScops))
     return compileWithOffloading(compiler, hooks);
   openacc::adjustPragmas(compiler);
   return clang::ExecuteCompilerInvocation(&compiler);

@@ -49,11 +49,11 @@ private:
 
 /// A collector is told of the preprocessor as soon as there is one, whatever the action.
 struct PreprocessorHook : clang::DependencyCollector {
-  PreprocessorHook(Handler handler, bool hasParser)
-      : handler(std::move(handler)), hasParser(hasParser) {}
+  PreprocessorHook(Handler handler, bool hasRival)
+      : handler(std::move(handler)), hasRival(hasRival) {}
 
   void attachToPreprocessor(clang::Preprocessor &preprocessor) override {
-    if (hasParser)
+    if (hasRival)
       preprocessor.addPPCallbacks(std::make_unique<HandlerSwap>(preprocessor, handler));
     else
       preprocessor.AddPragmaHandler(std::make_unique<Handler>(handler).release());
@@ -61,7 +61,7 @@ struct PreprocessorHook : clang::DependencyCollector {
   void attachToASTReader(clang::ASTReader &) override {}
 
   Handler handler;
-  bool hasParser;
+  bool hasRival;
 };
 
 } // namespace
@@ -78,6 +78,12 @@ void takeOver(clang::CompilerInstance &compiler, llvm::StringRef family,
               std::function<std::vector<Token>(Pragma)> edit) {
   compiler.addDependencyCollector(
       std::make_shared<PreprocessorHook>(Handler(family, std::move(edit)), parsesInput(compiler)));
+}
+
+void addFamily(clang::CompilerInstance &compiler, llvm::StringRef family,
+               std::function<std::vector<Token>(Pragma)> edit) {
+  compiler.addDependencyCollector(
+      std::make_shared<PreprocessorHook>(Handler(family, std::move(edit)), false));
 }
 
 } // namespace aclang::frontend::pragmas

@@ -25,4 +25,8 @@ bool parsesInput(const clang::CompilerInstance &compiler);
 void takeOver(clang::CompilerInstance &compiler, llvm::StringRef family,
               std::function<std::vector<Token>(Pragma)> edit);
 
+/// The same for a family that Clang does not know.
+void addFamily(clang::CompilerInstance &compiler, llvm::StringRef family,
+               std::function<std::vector<Token>(Pragma)> edit);
+
 } // namespace aclang::frontend::pragmas

@@ -52,8 +52,8 @@ public:
 
 private:
   void compileRegion(ir::Region &region) {
-    Findings findings =
-        prepareRegion(region, module.functions, diagnostics, source.allowsReassociation);
+    Findings findings = prepareRegion(region, module.functions, diagnostics, tuning.level,
+                                      source.allowsReassociation);
     racesOnHost.push_back(findings.mendedRace);
     builder.addRegion(region, findings.extents, source.embeddedPath(*region.location.file));
     for (const targets::Target *target : options.classes) {

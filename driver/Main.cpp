@@ -48,8 +48,8 @@ int runJob(const std::vector<std::string> &arguments) {
   const driver::Options &options = line.options;
   ir::Diagnostics diagnostics(std::cerr, options.remarks);
   return frontend::compileFile(
-      rest, {options.offloads, options.acceptsOpenACC, options.emit.has_value(), &diagnostics,
-             [&](frontend::DeviceSource source) {
+      rest, {options.offloads, options.acceptsOpenACC, options.acceptsScops,
+             options.emit.has_value(), &diagnostics, [&](frontend::DeviceSource source) {
                return driver::compileDeviceCode(std::move(source), line, diagnostics);
              }});
 }

@@ -10,6 +10,7 @@ const std::string_view helpText = R"(aclang takes every flag of clang, and these
 
   -fopenmp-targets=spir64   Offload OpenMP 'target' constructs. Implies -fopenmp
   -fopenacc, -acc           Offload OpenACC constructs
+  -fscop                    Offload the code between '#pragma scop' and '#pragma endscop'
   -fopt-poly=<level>        none, tile, stripmine, vectorize or all. Default: all from -O2 up
   -tile-size=<n>[,<n>...]   Override the chosen tile sizes
   --offload-arch=<list>     Device classes among cpu, gpu, mali, fpga, phi. Default: cpu,gpu
@@ -148,9 +149,9 @@ private:
 
   bool parseOwn(llvm::StringRef flag) {
     auto [name, value] = flag.split('=');
-    if (llvm::is_contained({"-fhmpp", "-fmic-offload", "-fscop", "-fauto-offload",
-                            "-foffload-check", "--print-cuda-flags"},
-                           name) ||
+    if (llvm::is_contained(
+            {"-fhmpp", "-fmic-offload", "-fauto-offload", "-foffload-check", "--print-cuda-flags"},
+            name) ||
         (name == "--emit" && llvm::is_contained({"cuda", "mic", "openmp"}, value)))
       fail(concat("'", flag.str(), "' is not supported by this version"));
     if (isForOtherCompiler(name) || (name == "-acc" && !value.empty() && value != "gpu"))
@@ -163,6 +164,8 @@ private:
       options.acceptsOpenACC = true;
     } else if (flag == "-fno-openacc") {
       options.acceptsOpenACC = false;
+    } else if (flag == "-fscop" || flag == "-fno-scop") {
+      options.acceptsScops = flag == "-fscop";
     } else if (name == "-fopt-poly" || name == "-opt-poly") {
       options.polyLevel = choose<polyhedral::Level>(
           flag, value, Names{"none", "tile", "stripmine", "vectorize", "all"});

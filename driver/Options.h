@@ -12,6 +12,7 @@ struct Options {
   /// OpenMP's `target` constructs.
   bool offloads = false;
   bool acceptsOpenACC = false;
+  bool acceptsScops = false;
   /// Unless given, it follows from -O.
   std::optional<polyhedral::Level> polyLevel;
   std::vector<int64_t> tileSizes;
@@ -28,7 +29,7 @@ struct Options {
   bool showsVersion = false;
   bool showsHelp = false;
 
-  bool needsRuntime() const { return offloads || acceptsOpenACC; }
+  bool needsRuntime() const { return offloads || acceptsOpenACC || acceptsScops; }
 };
 
 struct CommandLine {

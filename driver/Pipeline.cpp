@@ -2,8 +2,10 @@
 
 #include "codegen/mapping/Mapping.h"
 #include "ir/Build.h"
+#include "ir/Loops.h"
 #include "ir/Verify.h"
 #include "ir/Walk.h"
+#include "ir/analysis/Automatic.h"
 #include "ir/passes/ApplyThreadSettings.h"
 #include "ir/passes/CountLoops.h"
 #include "ir/passes/FindAccumulators.h"
@@ -100,11 +102,32 @@ private:
           fork != nullptr ? codegen::mapFork(*fork, stmt.location, target) : ir::Block{stmt};
       return vectorize(general, stmt).value_or(general);
     }
+    if (auto *offer = stmt.as<ir::Guard>(); offer != nullptr && isOffer(*offer))
+      return mapWholeNest(offer->fast.front(), std::move(offer->general));
     polyhedral::Tuning tuning;
     if (stmt.is<ir::For>() && ir::contains<ir::Workshare>(stmt))
       tuning = polyhedral::optimize(stmt, target, options);
-    ir::forEachBlock(stmt, [&](ir::Block &inner) { run(inner); });
+    Mapper inner = tuning.guard ? untuned() : *this;
+    ir::forEachBlock(stmt, [&](ir::Block &block) { inner.run(block); });
     return withTuning(std::move(tuning), {stmt}, stmt.location);
+  }
+
+  static bool isOffer(const ir::Guard &guard) {
+    return guard.fast.size() == 1 && ir::isWholeNest(guard.fast.front());
+  }
+
+  ir::Block mapWholeNest(const ir::Stmt &nest, ir::Block general) const {
+    polyhedral::Tuning tuning = polyhedral::optimize(nest, target, options);
+    if (!tuning.obstacle.empty())
+      diagnostics.missed(nest.location, "the nest is not optimised as a whole: " + tuning.obstacle);
+    (tuning.guard ? untuned() : *this).run(general);
+    return withTuning(std::move(tuning), std::move(general), nest.location);
+  }
+
+  /// For code that runs only if a check has failed.
+  Mapper untuned() const {
+    static const polyhedral::Options none{polyhedral::Level::None};
+    return {target, none, diagnostics};
   }
 
   std::optional<ir::Block> vectorize(const ir::Block &code, const ir::Stmt &source) const {
@@ -126,6 +149,26 @@ private:
   ir::Diagnostics &diagnostics;
 };
 
+/// Lets analysis share out the loops of a region that has no directive inside.
+void markLongLoops(ir::Block &body) {
+  constexpr int64_t shortLoop = 1024;
+  if (ir::contains<ir::Atomic, ir::Critical, ir::Fence>(body))
+    return;
+  for (ir::Stmt &stmt : body) {
+    const auto *loop = stmt.as<ir::For>();
+    if (loop == nullptr) {
+      ir::forEachBlock(stmt, markLongLoops);
+    } else if (ir::contains<ir::For>(loop->body) ||
+               ir::constantOf(ir::tripCount(*loop)).value_or(shortLoop) >= shortLoop) {
+      stmt.as<ir::For>()->isAutomatic = true;
+      ir::walk(stmt.as<ir::For>()->body, [](ir::Stmt &inner) {
+        if (auto *nested = inner.as<ir::For>())
+          nested->isAutomatic = true;
+      });
+    }
+  }
+}
+
 } // namespace
 
 void prepareModule(ir::Module &module) {
@@ -136,8 +179,11 @@ void prepareModule(ir::Module &module) {
 }
 
 Findings prepareRegion(ir::Region &region, const ir::Functions &functions,
-                       ir::Diagnostics &diagnostics, bool allowsReassociation) {
+                       ir::Diagnostics &diagnostics, polyhedral::Level level,
+                       bool allowsReassociation) {
   Findings findings;
+  bool isTuned = level != polyhedral::Level::None;
+  bool isSequential = !region.isOpenACC && !ir::contains<ir::Fork, ir::Workshare>(region.body);
   ir::applyThreadSettings(region.body);
   ir::removeAbstractions(region.body);
   findings.mendedRace = ir::privatizeScalars(region.body, diagnostics);
@@ -153,7 +199,13 @@ Findings prepareRegion(ir::Region &region, const ir::Functions &functions,
     ir::findAccumulators(region.body);
   ir::flattenForks(region.body, diagnostics);
   ir::simplify(region.body);
-  polyhedral::parallelizeLoops(region, functions, diagnostics);
+  if (isSequential && isTuned)
+    markLongLoops(region.body);
+  polyhedral::parallelizeLoops(
+      region, functions,
+      {.regroupsFloats = allowsReassociation || (region.isOpenACC && !region.isScop),
+       .offersNests = isTuned},
+      diagnostics);
   ir::splitRegion(region);
   return findings;
 }

@@ -18,7 +18,9 @@ struct Findings {
 
 /// The steps that are the same for every device.
 Findings prepareRegion(ir::Region &region, const ir::Functions &functions,
-                       ir::Diagnostics &diagnostics, bool allowsReassociation = false);
+                       ir::Diagnostics &diagnostics,
+                       polyhedral::Level level = polyhedral::Level::None,
+                       bool allowsReassociation = false);
 
 /// Turns a prepared region into a launch plan for one class of device.
 void lowerRegion(ir::Region &region, const ir::Functions &functions, const targets::Target &target,

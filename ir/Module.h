@@ -36,7 +36,9 @@ struct Region {
   Block body;
   Location location;
   bool isOpenACC = false;
-  auto fields() { return std::tie(name, parameters, body, isOpenACC); }
+  /// It follows OpenACC's rules for data, but must give the sequential result to the bit.
+  bool isScop = false;
+  auto fields() { return std::tie(name, parameters, body, isOpenACC, isScop); }
 };
 
 /// The device code of one source file.

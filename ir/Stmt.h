@@ -232,7 +232,7 @@ struct Workshare {
   /// With neither, it is a `simd` loop: its iterations stay in order unless analysis frees them.
   bool overTeams = false;
   bool overThreads = false;
-  /// How many perfectly nested, rectangular loops are shared out together.
+  /// How many perfectly nested, rectangular loops are shared out together. See also `isWholeNest`.
   int64_t depth = 1;
   Expr teamChunk;
   Expr threadChunk;

@@ -92,6 +92,23 @@ void DataEnvironment::allocate(std::span<Mapping *const> sections) {
   }
 }
 
+void DataEnvironment::lend(std::span<Mapping *const> sections) {
+  HostRange all = hull(sections.front()->host, sections.back()->host);
+  for (Mapping *section : sections) {
+    section->allocation = {
+        all.begin, all.size, {hostPointer(all.begin), all.begin, all.size}, true};
+    section->borrower = std::this_thread::get_id();
+  }
+  loans += sections.size();
+}
+
+/// Such an item needs a real copy, which it can have once the other thread's region has ended.
+bool DataEnvironment::meetsLoan(const DataItem &item) {
+  const Mapping *mapping = item.range.size > 0 ? table.overlapping(item.range) : nullptr;
+  return mapping != nullptr && mapping->allocation.isLent && !item.mayBeLent &&
+         mapping->borrower != std::this_thread::get_id();
+}
+
 /// `close` is a hint, which gives way if kernels would reach the data through the host's pointer.
 bool DataEnvironment::staysOnHost(const DataItem &item, std::span<const DataItem> others,
                                   std::span<const Attachment> attachments) {
@@ -122,6 +139,7 @@ std::vector<Mapping *> DataEnvironment::createAll(std::vector<DataItem> items,
     HostRange &range = merged.back().range;
     range.size = std::max(range.end(), item.range.end()) - range.begin;
     merged.back().close |= item.close;
+    merged.back().mayBeLent &= item.mayBeLent;
   }
   std::vector<bool> isAlias;
   isAlias.reserve(merged.size());
@@ -130,14 +148,17 @@ std::vector<Mapping *> DataEnvironment::createAll(std::vector<DataItem> items,
 
   std::vector<Mapping *> created;
   std::map<uintptr_t, std::vector<Mapping *>> sectionsByBase;
+  std::set<uintptr_t> copied;
   for (size_t i = 0; i < merged.size(); ++i) {
     created.push_back(&insert(merged[i], site));
+    uintptr_t base = merged[i].block != 0 ? merged[i].block : merged[i].base;
     if (!isAlias[i])
-      sectionsByBase[merged[i].block != 0 ? merged[i].block : merged[i].base].push_back(
-          created.back());
+      sectionsByBase[base].push_back(created.back());
+    if (!merged[i].mayBeLent || !attachments.empty())
+      copied.insert(base);
   }
   for (const auto &[base, sections] : sectionsByBase)
-    allocate(sections);
+    copied.contains(base) ? allocate(sections) : lend(sections);
   sortUnique(created);
   return created;
 }
@@ -149,6 +170,10 @@ void DataEnvironment::remove(const Mapping &mapping) {
       waiting.erase(entry);
   if (mapping.ownership.use_count() == 1)
     lanes.release(mapping.allocation);
+  if (mapping.allocation.isLent) {
+    --loans;
+    loanEnded.notify_all();
+  }
   table.erase(mapping);
 }
 
@@ -197,7 +222,11 @@ bool DataEnvironment::overlaps(HostRange range) {
 std::vector<std::optional<DevicePointer>>
 DataEnvironment::enter(std::span<const DataItem> items, std::span<const Attachment> attachments,
                        const Order &order) {
-  std::scoped_lock lock(mutex);
+  std::unique_lock lock(mutex);
+  loanEnded.wait(lock, [&] {
+    return loans == 0 ||
+           std::ranges::none_of(items, [&](const DataItem &item) { return meetsLoan(item); });
+  });
   std::vector<Mapping *> mappings(items.size());
   std::vector<DataItem> missing;
   for (size_t i = 0; i < items.size(); ++i) {

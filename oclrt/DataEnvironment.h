@@ -2,6 +2,8 @@
 
 #include "oclrt/Lanes.h"
 
+#include <condition_variable>
+
 namespace aclang::oclrt {
 
 /// One item of a data clause, in terms that every directive family shares.
@@ -31,6 +33,8 @@ struct DataItem {
   bool zero = false;
   /// The construct does not write it. If no other has held it, it need not come back.
   bool isOnlyRead = false;
+  /// Its construct would leave the host's data as the device's copy ends up, so it needs no copy.
+  bool mayBeLent = false;
   /// It is a pointer variable, and nothing more.
   bool isPointer = false;
   bool endsAtShutdown = false;
@@ -171,6 +175,8 @@ private:
                                    std::span<const Attachment> attachments, const Site &site);
   Mapping &insert(const DataItem &item, const Site &site);
   void allocate(std::span<Mapping *const> sections);
+  void lend(std::span<Mapping *const> sections);
+  bool meetsLoan(const DataItem &item);
   Mapping *holderOf(const image::PointerUse &use, uintptr_t object);
   bool isCurrent(const AttachedPointer &pointer);
   void remove(const Mapping &mapping);
@@ -185,6 +191,8 @@ private:
   Profile &profile;
   std::atomic<Sharing> sharing = Sharing::Separate;
   std::mutex mutex;
+  std::condition_variable loanEnded;
+  size_t loans = 0;
   DataTable table;
   /// By the pointer's address. Each is attached if the pointer becomes present, and is unchanged.
   std::map<uintptr_t, WaitingPointer> waiting;

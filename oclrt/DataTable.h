@@ -5,6 +5,7 @@
 #include "oclrt/Messages.h"
 
 #include <set>
+#include <thread>
 
 namespace aclang::oclrt {
 
@@ -74,10 +75,12 @@ struct Mapping {
   /// As in the DataItem that made it.
   bool isPointer = false;
   bool endsAtShutdown = false;
+  /// If it is lent: the thread whose region made it.
+  std::thread::id borrower;
   /// Pointers in it that need no attaching, and the address of their object.
   std::set<std::pair<const image::PointerUse *, uintptr_t>> settledUses;
 
-  bool isAlias() const { return allocation.size == 0; }
+  bool isAlias() const { return allocation.size == 0 || allocation.isLent; }
   DeviceAddress translate(uintptr_t address) const { return device + (address - host.begin); }
 };
 

@@ -12,6 +12,8 @@ struct Allocation {
   DeviceAddress address = 0;
   uint64_t size = 0;
   Buffer buffer;
+  /// It is the program's own data, which one region uses in place.
+  bool isLent = false;
 
   bool holds(DeviceAddress first, uint64_t bytes) const {
     return first >= address && bytes <= size && first - address <= size - bytes;

@@ -53,7 +53,7 @@ void RegionCall::pass(DevicePointer value, uintptr_t host) {
   if (!parameter.isInert)
     addToWorkload(value.address << (64 - 8 * parameter.type.bytes));
   if ((parameter.reads || parameter.writes) && value.address != 0)
-    canRunUnnoticed &= value.allocation.size > 0;
+    canRunUnnoticed &= value.allocation.size > 0 && !value.allocation.isLent;
 }
 
 void RegionCall::passLater(std::shared_ptr<const uint64_t> bits) {

@@ -3,6 +3,7 @@
 
 #include "clang-ext/lower/OpenACCSharing.h"
 #include "clang-ext/openacc/Loops.h"
+#include "clang-ext/openacc/Scops.h"
 #include "ir/Build.h"
 #include "ir/analysis/Effects.h"
 #include "ir/analysis/FlowGraph.h"
@@ -140,6 +141,9 @@ void lowerCompute(BodyLowering &body, const Construct &compute,
 ir::Region lowerComputeRegion(BodyLowering &body, const Construct &compute,
                               const std::vector<Capture> &captures) {
   ir::Region region{.location = body.unit.location(compute.getBeginLoc()), .isOpenACC = true};
+  region.isScop = isScop(compute, body.context);
+  if (auto obstacle = region.isScop ? obstacleToScop(compute, body.context) : std::nullopt)
+    body.unit.fail(compute.getBeginLoc(), *obstacle);
   body.location = region.location;
   for (const Capture &capture : captures)
     region.parameters.push_back(bindCapture(body, capture));

@@ -2,6 +2,7 @@
 
 #include "clang-ext/PragmaHandlers.h"
 #include "clang-ext/openacc/Reductions.h"
+#include "clang-ext/openacc/Scops.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -245,18 +246,37 @@ std::vector<Token> spacer(clang::Preprocessor &preprocessor, clang::SourceLocati
           word(preprocessor, "else", where)};
 }
 
+/// Undefining these leaves a mark in the invocation, which the device's parse inherits.
+constexpr const char *withoutAcc = "__ACLANG_WITHOUT_ACC";
+constexpr const char *withScop = "__ACLANG_WITH_SCOP";
+
+bool hasMark(const clang::CompilerInstance &compiler, const char *mark) {
+  return llvm::is_contained(compiler.getPreprocessorOpts().Macros,
+                            std::pair<std::string, bool>(mark, true));
+}
+
 } // namespace
 
-void enable(clang::CompilerInstance &compiler) {
+void enable(clang::CompilerInstance &compiler, Families families) {
   compiler.getLangOpts().OpenACC = true;
   // That of version 3.3. It comes before the user's own flags.
   auto &macros = compiler.getPreprocessorOpts().Macros;
-  macros.insert(macros.begin(), {{"_OPENACC", true}, {"_OPENACC=202211", false}});
+  macros.insert(macros.begin(), {{"_OPENACC", true},
+                                 {families.acc ? "_OPENACC=202211" : withoutAcc, !families.acc}});
+  if (families.scop)
+    macros.emplace_back(withScop, true);
 }
 
 void adjustPragmas(clang::CompilerInstance &compiler, const std::function<void()> &onPragma) {
   if (!compiler.getLangOpts().OpenACC)
     return;
+  if (hasMark(compiler, withScop) && parsesInput(compiler))
+    readScopPragmas(compiler, onPragma);
+  if (hasMark(compiler, withoutAcc)) {
+    if (parsesInput(compiler))
+      takeOver(compiler, "acc", [](const Pragma &) { return std::vector<Token>(); });
+    return;
+  }
   if (compiler.getFrontendOpts().ProgramAction == clang::frontend::PrintPreprocessedInput)
     takeOver(compiler, "acc",
              [&](const Pragma &pragma) { return spelledOut(compiler.getPreprocessor(), pragma); });

@@ -8,8 +8,14 @@ class CompilerInstance;
 
 namespace aclang::frontend::openacc {
 
-/// Makes the compiler accept OpenACC, and defines `_OPENACC`.
-void enable(clang::CompilerInstance &compiler);
+/// The pragmas that become OpenACC constructs.
+struct Families {
+  bool acc = false;
+  bool scop = false;
+};
+
+/// Makes the compiler accept them. Only `acc` defines `_OPENACC`.
+void enable(clang::CompilerInstance &compiler, Families families);
 
 /// Makes the compiler edit each `#pragma acc` before Clang's parser sees it. That picks the clauses
 /// for our `device_type`, and mends what only NVIDIA's compiler accepts. `onPragma` hears of each.

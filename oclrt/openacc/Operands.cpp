@@ -1,5 +1,6 @@
 #include "oclrt/openacc/Operands.h"
 
+#include "oclrt/Lending.h"
 #include "oclrt/Members.h"
 #include "oclrt/openacc/DataConstructs.h"
 
@@ -25,15 +26,6 @@ bool isUsed(const image::Parameter &parameter) { return parameter.reads || param
 /// Whether the region uses the object only as a struct, through members that are known.
 bool usesKnownMembers(const image::Parameter &parameter) {
   return !parameter.members.empty() && !parameter.members.front().isWhole;
-}
-
-bool followsPointers(const RegionRef &region) {
-  return std::ranges::any_of(region.region().plans, [&](const image::Plan &plan) {
-    return std::ranges::any_of(plan.steps, [&](const image::Step &step) {
-      return step.action == image::Action::Launch &&
-             region.object->image.kernels[step.target].followsPointers;
-    });
-  });
 }
 
 Error absentMembers(const Section &section) {
@@ -63,6 +55,8 @@ Operands::Operands(Runtime &runtime, Device &device, const RegionRef &region,
     if (isTranslated(sections[i]) && !operands[i].item)
       findAlias(i);
   dropIdleTransfers();
+  if (order.lane == nullptr && !hasCaptures)
+    markLendable(clauses.items, device, region);
   dropRepeatedTransfers();
 }
 

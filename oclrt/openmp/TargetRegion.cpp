@@ -1,7 +1,10 @@
 #include "oclrt/openmp/TargetRegion.h"
 
 #include "oclrt/HostFallback.h"
+#include "oclrt/Lending.h"
 #include "oclrt/Members.h"
+
+#include <algorithm>
 
 namespace aclang::oclrt::openmp {
 namespace {
@@ -33,6 +36,8 @@ public:
         ++parameter;
       }
     limitCloseToArguments(arrays, count, list);
+    if (list.captures.empty())
+      lendWhatNeedsNoCopy(arrays, count, list);
     auto bases = device.data().enter(list.items, list.attachments, {site});
     const void *latestBase = nullptr;
     for (size_t i = 0; i < count; ++i) {
@@ -68,6 +73,27 @@ private:
                       reinterpret_cast<uintptr_t>(arrays.bases[i]) == item.base;
       item.close = isArgument;
     }
+  }
+
+  void lendWhatNeedsNoCopy(const MapArrays &arrays, size_t count, MapList &list) const {
+    const std::vector<image::Parameter> &parameters = region.region().parameters;
+    for (DataItem &item : list.items) {
+      auto parameter = parameters.begin();
+      item.isOnlyRead = true;
+      for (size_t i = 0; i < count && parameter != parameters.end(); ++i) {
+        if ((arrays.flags[i] & KernelArgument) == 0 || !(parameter++)->writes)
+          continue;
+        uintptr_t base = addressOf(arrays.bases[i]);
+        item.isOnlyRead &= base != item.base && !item.range.contains({base, 0}) &&
+                           !item.range.overlaps(rangeOf(arrays[i]));
+      }
+      item.isOnlyRead &=
+          std::none_of(parameter, parameters.end(), std::mem_fn(&image::Parameter::writes));
+    }
+    markLendable(list.items, device, region);
+    // OpenMP drops no transfer on this ground.
+    for (DataItem &item : list.items)
+      item.isOnlyRead = false;
   }
 
   void addArgument(const MapEntry &entry, const std::optional<DevicePointer> &mapped) {

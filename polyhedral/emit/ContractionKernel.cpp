@@ -308,7 +308,7 @@ private:
   bool runsAlongMemory(const Side &side) const {
     return std::ranges::any_of(scop.statements[contraction.statement].accesses,
                                [&](const Access &access) {
-                                 return access.base != contraction.accumulator.base &&
+                                 return !same(access.place, contraction.accumulator.place) &&
                                         strideOf(scop, access, loopOf(side.axis)) == Stride::Unit;
                                });
   }

@@ -134,8 +134,7 @@ Block IslToIr::loop(const isl::ast_node_for &source, const Instance &instance,
         return instance(statement, counters);
       },
       onLoop);
-  onLoop(generated, numberIn(name), lastStatement);
-  return {std::move(generated)};
+  return onLoop(std::move(generated), numberIn(name), lastStatement);
 }
 
 Block IslToIr::node(const isl::ast_node &source, const Instance &instance, const OnLoop &onLoop) {

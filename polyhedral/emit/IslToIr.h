@@ -10,8 +10,8 @@ public:
   /// Gives the code of one instance of a statement, from the values of its dimensions.
   using Instance =
       std::function<ir::Block(size_t statement, const std::vector<ir::Expr> &counters)>;
-  /// Sees each generated loop, with its dimension of the schedule and one statement inside it.
-  using OnLoop = std::function<void(ir::For &loop, size_t dimension, size_t statement)>;
+  /// Gives the code for a generated loop, from its dimension of the schedule and a statement in it.
+  using OnLoop = std::function<ir::Block(ir::For loop, size_t dimension, size_t statement)>;
 
   explicit IslToIr(const Scop &scop);
 

@@ -2,6 +2,7 @@
 
 #include "polyhedral/Optimize.h"
 #include "polyhedral/model/Guards.h"
+#include "polyhedral/schedule/Band.h"
 #include "polyhedral/schedule/Contraction.h"
 #include "polyhedral/schedule/PointOrder.h"
 
@@ -38,5 +39,12 @@ ir::Block emitTiledKernel(const KernelContext &context, const Group &group,
 /// Each sum still takes its terms in the program's order.
 ir::Block emitContractionKernel(const KernelContext &context, const Group &group,
                                 const Contraction &contraction);
+
+/// All the model's instances on one core, in the program's order.
+ir::Block emitSerialKernel(const KernelContext &context);
+
+/// Cuts the band into tiles. Those whose numbers have the same sum are independent, and share a
+/// launch. Inside a tile the order is the program's, or diagonal if that would be one long chain.
+ir::Block emitWavefronts(const KernelContext &context, const Band &band);
 
 } // namespace aclang::polyhedral

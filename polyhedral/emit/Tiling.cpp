@@ -5,6 +5,7 @@
 #include "ir/Reductions.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
+#include "polyhedral/vector/KeepInRegisters.h"
 
 #include <algorithm>
 
@@ -182,7 +183,7 @@ Block Tiling::scan(const std::vector<size_t> &statements, const PointOrder &orde
     substitute(code, values);
     return code;
   };
-  auto onLoop = [&](For &loop, size_t dimension, size_t statement) {
+  auto onLoop = [&](For loop, size_t dimension, size_t statement) -> Block {
     if (order.kind != PointOrder::Kind::InnerLanes) {
       loop.wantsVectors = dimension == fastDimension;
     } else if (dimension >= outer.size()) {
@@ -193,6 +194,10 @@ Block Tiling::scan(const std::vector<size_t> &statements, const PointOrder &orde
     if (loop.wantsVectors)
       for (const Reduction &reduction : scop.reductions)
         loop.accumulators.push_back({reduction.combine, use(reduction.partial)});
+    bool isInnermost =
+        !sinks && dimension + 1 == outer.size() + 2 * scop.statements[statement].loops.size();
+    return isInnermost && model.sumsApart(statement) ? keepSumsInRegisters(std::move(loop))
+                                                     : Block{loop};
   };
   return generator.scan(model.parse<isl::union_map>(text, cornerNames()), context(), length,
                         sinks || !hasInnerLoops ? std::optional(fastDimension) : std::nullopt,
@@ -227,8 +232,9 @@ Block Tiling::scanPoints(size_t statement, size_t fastAxis,
           values.push_back(counters[std::ranges::find(loops, axis.at(statement)) - loops.begin()]);
         return body(values);
       },
-      [&](For &loop, size_t dimension, size_t) {
+      [&](For loop, size_t dimension, size_t) {
         loop.wantsVectors = dimension + 1 == dimensions.size();
+        return Block{std::move(loop)};
       });
 }
 

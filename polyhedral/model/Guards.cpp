@@ -58,15 +58,23 @@ Expr rowsNest(const Shape &shape, const std::vector<size_t> &order, const Scop &
 } // namespace
 
 Ranges::Ranges(const Scop &scop, Block &setup) : scop(scop) {
+  // Copies of a loop come one after another, each before the copies that it encloses.
+  std::map<Atom, Interval> hulls;
   for (const Loop &loop : scop.loops) {
     Interval range;
     for (const Polynomial &bound : loop.lower)
       range.low = range.low ? maximum(range.low, of(bound).low) : of(bound).low;
     for (const Polynomial &bound : loop.upper)
       range.high = range.high ? minimum(range.high, of(bound - 1).high) : of(bound - 1).high;
-    counters[loop.atom] = {let(setup, loop.counter->name + "_min", range.low),
-                           let(setup, loop.counter->name + "_max", range.high)};
+    range = {let(setup, loop.counter->name + "_min", range.low),
+             let(setup, loop.counter->name + "_max", range.high)};
+    loops.push_back(range);
+    counters[loop.atom] = range;
+    if (auto [known, isNew] = hulls.try_emplace(loop.atom, range); !isNew)
+      known->second = {minimum(known->second.low, range.low),
+                       maximum(known->second.high, range.high)};
   }
+  counters = std::move(hulls);
 }
 
 Interval Ranges::of(const Polynomial &polynomial) const {

@@ -17,13 +17,14 @@ public:
   /// Appends the declarations that it needs to `setup`.
   Ranges(const Scop &scop, ir::Block &setup);
 
-  const Interval &ofLoop(size_t loop) const { return counters.at(scop.loops[loop].atom); }
+  const Interval &ofLoop(size_t loop) const { return loops[loop]; }
   /// The polynomials must be linear.
   Interval of(const Polynomial &polynomial) const;
   Interval hull(const std::vector<Polynomial> &polynomials) const;
 
 private:
   const Scop &scop;
+  std::vector<Interval> loops;
   std::map<Atom, Interval> counters;
 };
 

@@ -8,8 +8,8 @@
 namespace aclang::polyhedral {
 namespace {
 
-/// About a second of work.
-constexpr unsigned long mostOperations = 3'000'000;
+/// About two seconds of work.
+constexpr unsigned long mostOperations = 12'000'000;
 
 isl::map equate(const isl::map &relation, size_t from, size_t to) {
   return isl::manage(isl_map_equate(relation.copy(), isl_dim_in, static_cast<int>(from),
@@ -58,65 +58,89 @@ std::string Model::constraints(size_t statement) const {
   return text;
 }
 
-isl::union_map Model::accesses(size_t statement, bool writes,
-                               const std::vector<Shape> &shapes) const {
-  const Statement &source = scop.statements[statement];
-  std::set<std::string> elements;
-  for (const Access &access : source.accesses) {
-    if (access.writes != writes)
-      continue;
-    std::string list;
-    auto local = std::ranges::find(scop.locals, access.base, &Scop::Local::variable);
-    auto shape = std::ranges::find(shapes, access.base, &Shape::base);
-    if (local != scop.locals.end()) {
-      // Each time that its declaration is reached, a local is a new variable.
-      for (size_t depth = 0; depth < local->depth; ++depth)
-        list += concat(list.empty() ? "" : ", ", counterName(source.loops[depth]));
-      elements.insert(concat("L", local - scop.locals.begin(), "[", list, "]"));
-    } else if (shape != shapes.end()) {
-      auto entry = std::ranges::find_if(shape->subscripts,
-                                        [&](const auto &e) { return e.first == &access; });
-      // A subscript that is always constant goes into the name, so isl pairs up fewer accesses.
-      std::string name = concat("M", shape - shapes.begin());
-      for (size_t d = 0; d < entry->second.size(); ++d) {
-        const Polynomial &subscript = entry->second[d];
-        if (std::ranges::all_of(shape->subscripts,
-                                [&](auto &e) { return e.second[d].isConstant(); }))
-          name += concat("_", static_cast<uint64_t>(subscript.constantTerm()));
-        else
-          list += concat(list.empty() ? "" : ", ", islText(subscript));
-      }
-      elements.insert(concat(name, "[", list, "]"));
-    }
-  }
-  std::string text;
-  for (const std::string &element : elements)
-    text += concat(tuple(statement), " -> ", element, " : ", constraints(statement), "; ");
-  return parse<isl::union_map>(text);
+isl::set Model::instances(size_t statement) const {
+  return parse<isl::set>(concat(tuple(statement), " : ", constraints(statement)));
 }
 
-isl::map Model::programOrder(size_t statement) const {
-  size_t deepest = 0;
-  for (const Statement &each : scop.statements)
-    deepest = std::max(deepest, each.loops.size());
+std::string Model::elementOf(size_t statement, const Access &access) const {
+  std::string name = access.array;
+  std::string list;
+  if (access.isLocal) {
+    auto local = std::ranges::find(scop.locals, access.base, &Scop::Local::variable);
+    name = concat("L", local - scop.locals.begin());
+    // Each time that its declaration is reached, a local is a new variable.
+    for (size_t depth = 0; depth < local->depth; ++depth)
+      list +=
+          concat(list.empty() ? "" : ", ", counterName(scop.statements[statement].loops[depth]));
+  }
+  for (const Polynomial &subscript : access.subscripts)
+    list += concat(list.empty() ? "" : ", ", islText(subscript));
+  return name.empty() ? name : concat(name, "[", list, "]");
+}
+
+isl::union_map Model::accesses(size_t statement, bool writes) const {
+  std::set<std::string> elements;
+  for (const Access &access : scop.statements[statement].accesses)
+    if (access.writes == writes)
+      elements.insert(elementOf(statement, access));
+  elements.erase("");
+  std::string text;
+  for (const std::string &element : elements)
+    text += concat(tuple(statement), " -> ", element, "; ");
+  return parse<isl::union_map>(text).intersect_domain(instances(statement));
+}
+
+std::optional<isl::map> Model::meetings(size_t a, const Access &ofA, size_t b, const Access &ofB,
+                                        size_t depth) const {
+  if (ofA.base != ofB.base || ofA.array != ofB.array || elementOf(a, ofA).empty())
+    return std::nullopt;
+  auto touched = [&](size_t statement, const Access &access) {
+    return parse<isl::map>(concat(tuple(statement), " -> ", elementOf(statement, access), " : ",
+                                  constraints(statement)));
+  };
+  isl::map pairs = touched(a, ofA).apply_range(touched(b, ofB).reverse());
+  for (size_t outer = 0; outer < depth; ++outer)
+    pairs = equate(pairs, outer, outer);
+  return pairs.is_empty() ? std::nullopt : std::optional(pairs);
+}
+
+bool Model::sumsApart(size_t statement) const {
+  const Statement &source = scop.statements[statement];
+  size_t depth = source.loops.size();
+  for (size_t other = 0; other < scop.statements.size(); ++other)
+    if (other != statement && scop.sharedDepth(other, statement) == depth)
+      return false;
+  for (const Access &store : source.accesses)
+    for (const Access &other : source.accesses)
+      if (store.writes && !ir::same(store.place, other.place) &&
+          meetings(statement, store, statement, other, depth - 1))
+        return false;
+  return true;
+}
+
+std::string Model::timeOf(size_t statement) const {
   const Statement &source = scop.statements[statement];
   std::string time = concat(source.position.front());
-  for (size_t depth = 0; depth < deepest; ++depth)
+  for (size_t depth = 0; depth < scop.depth(); ++depth)
     time += depth < source.loops.size()
                 ? concat(", ", counterName(source.loops[depth]), ", ", source.position[depth + 1])
                 : ", 0, 0";
-  return parse<isl::map>(concat(tuple(statement), " -> [", time, "]"));
+  return time;
 }
 
-void Model::analyzeDependences(const std::vector<Shape> &shapes) {
-  dependences.clear();
+isl::map Model::before(size_t from, size_t to) const {
+  auto order = [&](size_t s) { return parse<isl::map>(concat(tuple(s), " -> [", timeOf(s), "]")); };
+  return isl::manage(isl_map_lex_lt_map(order(from).release(), order(to).release()));
+}
+
+void Model::analyzeDependences() {
   std::vector<isl::union_map> written;
   std::vector<isl::union_map> read;
   std::vector<isl::map> order;
   for (size_t s = 0; s < scop.statements.size(); ++s) {
-    written.push_back(accesses(s, true, shapes));
-    read.push_back(accesses(s, false, shapes));
-    order.push_back(programOrder(s));
+    written.push_back(accesses(s, true));
+    read.push_back(accesses(s, false));
+    order.push_back(parse<isl::map>(concat(tuple(s), " -> [", timeOf(s), "]")));
   }
   for (size_t from = 0; from < order.size(); ++from)
     for (size_t to = 0; to < order.size(); ++to) {
@@ -131,6 +155,25 @@ void Model::analyzeDependences(const std::vector<Shape> &shapes) {
     }
 }
 
+isl::union_map Model::allDependences() const {
+  auto all = parse<isl::union_map>("");
+  for (const auto &[statements, pairs] : dependences)
+    all = all.unite(pairs);
+  return all;
+}
+
+bool Model::keepsOrder(size_t a, size_t depthInA, size_t b, size_t depthInB) const {
+  auto holds = [&](size_t from, size_t fromDepth, size_t to, size_t toDepth) {
+    auto found = dependences.find({from, to});
+    return found == dependences.end() ||
+           isl::manage(isl_map_order_gt(found->second.copy(), isl_dim_in,
+                                        static_cast<int>(fromDepth), isl_dim_out,
+                                        static_cast<int>(toDepth)))
+               .is_empty();
+  };
+  return holds(a, depthInA, b, depthInB) && holds(b, depthInB, a, depthInA);
+}
+
 bool Model::keepsEqual(size_t a, size_t depthInA, size_t b, size_t depthInB) const {
   auto holds = [&](size_t from, size_t fromDepth, size_t to, size_t toDepth) {
     auto found = dependences.find({from, to});
@@ -141,11 +184,17 @@ bool Model::keepsEqual(size_t a, size_t depthInA, size_t b, size_t depthInB) con
 }
 
 bool Model::carriesDependence(size_t loop) const {
+  auto member = std::ranges::find_if(scop.statements, [&](const Statement &statement) {
+    return std::ranges::count(statement.loops, loop) > 0;
+  });
+  if (member == scop.statements.end())
+    return false;
+  size_t depth = std::ranges::find(member->loops, loop) - member->loops.begin();
+  auto isInside = [&](size_t s) {
+    return scop.sharedDepth(s, member - scop.statements.begin()) > depth;
+  };
   return std::ranges::any_of(dependences, [&](const auto &entry) {
-    const std::vector<size_t> &from = scop.statements[entry.first.first].loops;
-    const std::vector<size_t> &to = scop.statements[entry.first.second].loops;
-    size_t depth = std::ranges::find(from, loop) - from.begin();
-    if (depth >= from.size() || depth >= to.size() || to[depth] != loop)
+    if (!isInside(entry.first.first) || !isInside(entry.first.second))
       return false;
     isl::map inOneRun = entry.second;
     for (size_t outer = 0; outer < depth; ++outer)

@@ -34,13 +34,30 @@ public:
   std::string loopBounds(size_t statement) const;
   std::string counterName(size_t loop) const { return concat("a", scop.loops[loop].atom); }
 
-  /// Finds every pair of instances that touch one element, where one writes it.
-  void analyzeDependences(const std::vector<Shape> &shapes);
+  isl::set instances(size_t statement) const;
+  /// The list that orders its instances in the program.
+  std::string timeOf(size_t statement) const;
+  /// The pairs of instances in which that of `from` runs first.
+  isl::map before(size_t from, size_t to) const;
+  /// The pairs of instances, if any, in which two accesses touch one element, and the counters of
+  /// the `depth` outer loops agree.
+  std::optional<isl::map> meetings(size_t a, const Access &ofA, size_t b, const Access &ofB,
+                                   size_t depth = 0) const;
+  /// Whether the statement is alone in its innermost loop, and no run of that loop reaches what it
+  /// writes by another subscript.
+  bool sumsApart(size_t statement) const;
+
+  /// Finds every pair of instances that touch one element, where one writes it. The accesses must
+  /// have their subscripts.
+  void analyzeDependences();
+  isl::union_map allDependences() const;
   /// Whether an instance of `to` must run after one of `from`.
   bool depends(size_t from, size_t to) const { return dependences.contains({from, to}); }
   /// Whether all dependences between the two, in both directions, join instances in which the
   /// counters at these depths are equal.
   bool keepsEqual(size_t a, size_t depthInA, size_t b, size_t depthInB) const;
+  /// The same, but the counter may be greater in the instance that depends.
+  bool keepsOrder(size_t a, size_t depthInA, size_t b, size_t depthInB) const;
   /// Whether a dependence joins two iterations of one run of this loop.
   bool carriesDependence(size_t loop) const;
 
@@ -48,8 +65,9 @@ public:
 
 private:
   std::string parameters(const std::vector<std::string> &extra) const;
-  isl::union_map accesses(size_t statement, bool writes, const std::vector<Shape> &shapes) const;
-  isl::map programOrder(size_t statement) const;
+  /// Empty for an array that is only read.
+  std::string elementOf(size_t statement, const Access &access) const;
+  isl::union_map accesses(size_t statement, bool writes) const;
 
   isl::ctx context;
   std::map<std::pair<size_t, size_t>, isl::map> dependences;

@@ -26,6 +26,46 @@ std::optional<int64_t> Scop::constantTrips(size_t loop) const {
   return trips.isConstant() ? std::optional(trips.constantTerm()) : std::nullopt;
 }
 
+bool Statement::uses(const Var &base) const {
+  return std::ranges::count(accesses, base, &Access::base) > 0;
+}
+
+size_t Scop::depth() const {
+  size_t deepest = 0;
+  for (const Statement &statement : statements)
+    deepest = std::max(deepest, statement.loops.size());
+  return deepest;
+}
+
+size_t Scop::sharedDepth(size_t a, size_t b) const {
+  const Statement &first = statements[a];
+  const Statement &second = statements[b];
+  size_t shared = 0;
+  while (shared < std::min(first.loops.size(), second.loops.size()) &&
+         first.position[shared] == second.position[shared])
+    ++shared;
+  return shared;
+}
+
+bool Scop::hasSums() const {
+  return std::ranges::any_of(statements, [&](const Statement &statement) {
+    return std::ranges::any_of(statement.accesses, [&](const Access &access) {
+      return access.writes && std::ranges::any_of(statement.loops, [&](size_t loop) {
+               return access.offset.coefficientOf(loops[loop].atom).isZero();
+             });
+    });
+  });
+}
+
+Polynomial Scop::addParameter(const Var &variable) {
+  Atom atom = atoms.intern(use(variable));
+  roles.resize(atoms.size(), Role::Varying);
+  values.resize(atoms.size());
+  roles[atom] = Role::Parameter;
+  values[atom] = use(variable);
+  return Polynomial::of(atom);
+}
+
 std::string islText(const Polynomial &affine) {
   std::string text = concat("(", affine.constantTerm());
   for (const auto &[monomial, coefficient] : affine.terms())
@@ -158,11 +198,17 @@ private:
   }
 
   void finish(Statement &statement) {
-    walk(statement.body, [&](Stmt &stmt) {
-      forEachLoad(stmt, [&](const Expr &place) { addAccess(statement.accesses, place, false); });
-      for (const Expr &target : targetsOf(stmt))
-        addAccess(statement.accesses, target, true);
-    });
+    std::vector<Access> &accesses = statement.accesses;
+    for (size_t part = 0; part < statement.body.size(); ++part) {
+      size_t known = accesses.size();
+      walk(statement.body[part], [&](const Stmt &stmt) {
+        forEachLoad(stmt, [&](const Expr &place) { addAccess(accesses, place, false); });
+        for (const Expr &target : targetsOf(stmt))
+          addAccess(accesses, target, true);
+      });
+      for (Access &access : std::span(accesses).subspan(known))
+        access.part = part;
+    }
     for (Access &access : statement.accesses)
       access.place = reader.widen(access.place);
     walk(statement.body,
@@ -178,5 +224,35 @@ private:
 } // namespace
 
 Scop extractScop(Nest nest) { return Extractor(std::move(nest)).run(); }
+
+void splitStatements(Scop &scop) {
+  std::vector<Statement> parts;
+  for (const Statement &whole : scop.statements) {
+    Statement part = whole;
+    for (size_t &place : part.position)
+      place *= mostStatements;
+    auto access = whole.accesses.begin();
+    auto first = whole.body.begin();
+    for (auto last = first + 1; first != whole.body.end(); ++last) {
+      part.body = {first, last};
+      Effects own = effectsOf(part.body);
+      if (std::ranges::any_of(effectsOf(Block(last, whole.body.end())).free(),
+                              [&](const Var &variable) { return own.declared.contains(variable); }))
+        continue;
+      part.accesses.clear();
+      for (; access != whole.accesses.end() &&
+             access->part < static_cast<size_t>(last - whole.body.begin());
+           ++access)
+        part.accesses.push_back(*access);
+      if (parts.size() == mostStatements)
+        return;
+      parts.push_back(part);
+      ++part.position.back();
+      first = last;
+    }
+  }
+  if (scop.reductions.empty())
+    scop.statements = std::move(parts);
+}
 
 } // namespace aclang::polyhedral

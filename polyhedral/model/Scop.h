@@ -33,6 +33,11 @@ struct Access {
   ir::Expr place;
   /// In bytes.
   Polynomial offset;
+  /// For an array that the nest writes: its name in isl, and the element.
+  std::string array;
+  std::vector<Polynomial> subscripts;
+  /// The position in its statement's body, as that was extracted, of the code that holds it.
+  size_t part = 0;
 };
 
 /// A stretch of code that is scheduled as a whole. What has no model, such as a `while` loop or a
@@ -45,6 +50,8 @@ struct Statement {
   std::vector<Condition> conditions;
   ir::Block body;
   std::vector<Access> accesses;
+
+  bool uses(const ir::Var &base) const;
 };
 
 /// A static control part: loops and conditions that are affine in their counters and in parameters.
@@ -87,6 +94,14 @@ struct Scop {
   }
   /// The trip count of a loop, if that is constant.
   std::optional<int64_t> constantTrips(size_t loop) const;
+  /// The most loops around any statement.
+  size_t depth() const;
+  /// How many loops of the program enclose both statements. Each may have its own, narrower copies.
+  size_t sharedDepth(size_t a, size_t b) const;
+  /// Whether some statement updates one place in each iteration of a loop.
+  bool hasSums() const;
+  /// Makes a parameter of a 64-bit variable of the plan.
+  Polynomial addParameter(const ir::Var &variable);
 };
 
 /// An affine polynomial in isl's syntax. Atom n is called `an`.
@@ -94,5 +109,8 @@ std::string islText(const Polynomial &affine);
 
 /// Throws NotModelled.
 Scop extractScop(Nest nest);
+
+/// Cuts each statement wherever no variable of its own reaches across, unless that makes too many.
+void splitStatements(Scop &scop);
 
 } // namespace aclang::polyhedral

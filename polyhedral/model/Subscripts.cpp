@@ -239,4 +239,27 @@ std::vector<Shape> recoverShapes(const Scop &scop, bool splitsAtConstants, bool 
   return shapes;
 }
 
+Scop withSubscripts(const Scop &scop, const std::vector<Shape> &shapes) {
+  std::map<const Access *, std::pair<std::string, std::vector<Polynomial>>> elements;
+  for (const Shape &shape : shapes)
+    for (const auto &[access, all] : shape.subscripts) {
+      auto &[name, subscripts] = elements[access];
+      // A subscript that is always constant goes into the name, so isl pairs up fewer accesses.
+      name = concat("M", &shape - shapes.data());
+      for (size_t d = 0; d < all.size(); ++d)
+        if (std::ranges::all_of(shape.subscripts,
+                                [&](auto &e) { return e.second[d].isConstant(); }))
+          name += concat("_", static_cast<uint64_t>(all[d].constantTerm()));
+        else
+          subscripts.push_back(all[d]);
+    }
+  Scop result = scop;
+  for (size_t s = 0; s < scop.statements.size(); ++s)
+    for (size_t a = 0; a < scop.statements[s].accesses.size(); ++a) {
+      Access &access = result.statements[s].accesses[a];
+      std::tie(access.array, access.subscripts) = elements[&scop.statements[s].accesses[a]];
+    }
+  return result;
+}
+
 } // namespace aclang::polyhedral

@@ -37,4 +37,7 @@ bool mayOverlapOthers(ir::Expr place);
 std::vector<Shape> recoverShapes(const Scop &scop, bool splitsAtConstants,
                                  bool guessesPlanes = false);
 
+/// A copy in which each access to one of these arrays knows its element.
+Scop withSubscripts(const Scop &scop, const std::vector<Shape> &shapes);
+
 } // namespace aclang::polyhedral

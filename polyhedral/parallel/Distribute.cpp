@@ -2,6 +2,7 @@
 
 #include "ir/Build.h"
 #include "ir/Walk.h"
+#include "ir/analysis/Cycles.h"
 #include "ir/analysis/Jumps.h"
 #include "polyhedral/parallel/ProveParallel.h"
 
@@ -36,23 +37,9 @@ std::vector<Parts> findCycles(const Block &body, const LoopDependences &dependen
       if (a == b || setsVariableOf(effects[a], effects[b]) ||
           setsVariableOf(effects[b], effects[a]) || dependences.mustPrecede(a, b))
         before[b].insert(a);
-  for (size_t middle = 0; middle < count; ++middle)
-    for (size_t part = 0; part < count; ++part)
-      if (part != middle && before[part].contains(middle))
-        before[part].insert(before[middle].begin(), before[middle].end());
-
   std::vector<Parts> cycles;
-  for (Parts placed; placed.size() < count;)
-    for (size_t part = 0; part < count; ++part) {
-      Parts waiting;
-      std::ranges::set_difference(before[part], placed, std::inserter(waiting, waiting.end()));
-      if (!waiting.empty() && std::ranges::all_of(waiting, [&](size_t other) {
-            return before[other].contains(part);
-          })) {
-        placed.insert(waiting.begin(), waiting.end());
-        cycles.push_back(std::move(waiting));
-      }
-    }
+  for (const std::vector<size_t> &cycle : cyclesInOrder(std::move(before)))
+    cycles.emplace_back(cycle.begin(), cycle.end());
   return cycles;
 }
 

@@ -20,7 +20,8 @@ class Freer {
 public:
   Freer(For loop, const Surroundings &surroundings)
       : effects(effectsOf(Stmt(loop))), addressTaken(surroundings.addressTaken),
-        mappedScalars(surroundings.mappedScalars), result{std::move(loop)} {}
+        mappedScalars(surroundings.mappedScalars), regroupsFloats(surroundings.regroupsFloats),
+        result{std::move(loop)} {}
 
   FreedLoop run(bool takesCells) {
     std::vector<Expr> places;
@@ -87,6 +88,8 @@ private:
   bool addReduction(Reduction reduction, bool isAlwaysUpdated) {
     Expr place = reduction.target;
     Combine combine = reduction.combine;
+    if (place->type.isFloat() && !regroupsFloats)
+      return false;
     if ((combine == Combine::And || combine == Combine::Or) && !place->type.isBool()) {
       if (!isAlwaysUpdated)
         return false;
@@ -198,6 +201,7 @@ private:
   Effects effects;
   const VarSet &addressTaken;
   const VarSet &mappedScalars;
+  bool regroupsFloats;
   FreedLoop result;
 };
 

@@ -12,6 +12,7 @@
 #include "polyhedral/parallel/LaunchCost.h"
 #include "polyhedral/parallel/ProveParallel.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace aclang::polyhedral {
@@ -54,9 +55,11 @@ struct Remark {
 
 class Parallelizer {
 public:
-  Parallelizer(const Block &body, const Functions &functions, VarSet mappedScalars)
+  Parallelizer(const Block &body, const Functions &functions, VarSet mappedScalars,
+               Parallelism allowed)
       : body(body), surroundings{functions, effectsOf(body).addressTaken, effectsOf(body).written,
-                                 std::move(mappedScalars)} {
+                                 std::move(mappedScalars), allowed.regroupsFloats},
+        offersNests(allowed.offersNests) {
     noteCounters(body);
   }
 
@@ -94,10 +97,25 @@ private:
     std::optional<std::string> obstacle = obstacleTo([&] { code = inParallel(stmt, subject); });
     if (!obstacle)
       return code;
+    if (!mayDistribute || !offersNests || !contains<For>(stmt.as<For>()->body) ||
+        exitsOf(stmt).any() || contains<Workshare, Fork, Label>(stmt))
+      return inParts(std::move(stmt), subject, *obstacle, mayDistribute);
+    Stmt whole(Workshare{.depth = 0, .inOrderIf = boolean(true), .body = copyOf(stmt)},
+               stmt.location);
+    size_t known = reductions;
+    code = inParts(std::move(stmt), subject, *obstacle, true);
+    // The optimiser would keep those sums in order, and so on one core.
+    if (reductions != known)
+      return code;
+    return {Guard{{}, boolean(false), {std::move(whole)}, std::move(code)}};
+  }
+
+  Block inParts(Stmt stmt, const std::string &subject, const std::string &obstacle,
+                bool mayDistribute) {
     std::optional<Guard> pieces;
     if (mayDistribute && !obstacleTo([&] { pieces = distribute(stmt, surroundings); }) && pieces)
       return inPieces(std::move(*pieces), stmt);
-    remarks.push_back({stmt.location, concat(subject, " stays sequential: ", *obstacle)});
+    remarks.push_back({stmt.location, concat(subject, " stays sequential: ", obstacle)});
     return transformInside(std::move(stmt));
   }
 
@@ -109,6 +127,8 @@ private:
     noteCounters(form.guard.fast);
     for (Stmt &step : form.guard.fast)
       if (step.is<Workshare>()) {
+        reductions += std::ranges::count_if(
+            reductionsOf(step), [](const Reduction &each) { return each.partial->type.isFloat(); });
         walk(step, [&](const Stmt &inner) {
           if (inner.is<For>() && form.shared.contains(inner.as<For>()->counter) &&
               &inner != &step.as<Workshare>()->body.front())
@@ -171,6 +191,9 @@ private:
   /// As it was, for its jumps.
   Block body;
   Surroundings surroundings;
+  bool offersNests;
+  /// How many sums of floats have been regrouped.
+  size_t reductions = 0;
 };
 
 /// Subscripts must show the counters of the loops around them, and no temporary may stand between
@@ -189,7 +212,8 @@ void forwardInAutomaticLoops(Block &block, const VarSet &addressTaken) {
 
 } // namespace
 
-void parallelizeLoops(Region &region, const Functions &functions, Diagnostics &diagnostics) {
+void parallelizeLoops(Region &region, const Functions &functions, Parallelism allowed,
+                      Diagnostics &diagnostics) {
   bool hasAny = false;
   walk(region.body, [&](const Stmt &stmt) { hasAny |= isAutomaticLoop(stmt); });
   if (!hasAny)
@@ -204,7 +228,7 @@ void parallelizeLoops(Region &region, const Functions &functions, Diagnostics &d
   for (size_t i = 0; i < original.size(); ++i)
     if (original[i]->storage == Storage::Mapped && original[i]->type.isScalar())
       mappedScalars.insert(region.parameters[i]);
-  Parallelizer parallelizer(region.body, functions, std::move(mappedScalars));
+  Parallelizer parallelizer(region.body, functions, std::move(mappedScalars), allowed);
   parallelizer.run(region.body);
   for (const auto &[location, text, isDone] : parallelizer.remarks) {
     if (isDone)

@@ -13,6 +13,7 @@ struct Surroundings {
   ir::VarSet counters;
   /// The pointers that stand for mapped scalars, and so can always be followed.
   ir::VarSet mappedScalars;
+  bool regroupsFloats = true;
 };
 
 } // namespace aclang::polyhedral

@@ -24,8 +24,7 @@ const Access *accumulatorOf(const Statement &statement) {
       contains<For, While, Switch>(statement.body))
     return nullptr;
   bool isAlone = std::ranges::all_of(statement.accesses, [&](const Access &access) {
-    return access.base == written->base ? same(access.place, written->place)
-                                        : !access.writes && !access.isLocal;
+    return same(access.place, written->place) || (!access.writes && !access.isLocal);
   });
   return isAlone ? &*written : nullptr;
 }
@@ -77,14 +76,16 @@ private:
     for (size_t other : group.statements) {
       // A tile keeps one copy of a local for each point, not one for each step of the sum.
       const Statement &neighbour = scop.statements[other];
-      for (size_t loop : group.innerLoops(scop, number))
-        if (other != number && std::ranges::count(neighbour.loops, loop) > 0 &&
+      for (size_t depth = 0; depth < scop.sharedDepth(other, number); ++depth)
+        if (other != number && !group.isAxis(number, source.loops[depth]) &&
             std::ranges::any_of(neighbour.accesses, &Access::isLocal))
           return false;
-      for (const Access &access : scop.statements[other].accesses)
-        if (access.writes && access.base != accumulator.base &&
-            std::ranges::count(source.accesses, access.base, &Access::base) > 0)
-          return false;
+      // Operands are packed ahead of time.
+      for (const Access &store : neighbour.accesses)
+        for (const Access &operand : source.accesses)
+          if (store.writes && !same(operand.place, accumulator.place) &&
+              model.meetings(other, store, number, operand))
+            return false;
       for (size_t earlier : group.statements)
         if (earlier < other && earlier <= number && other >= number &&
             model.depends(other, earlier))
@@ -132,9 +133,7 @@ private:
     for (size_t axis : {match.rowAxis, match.columnAxis})
       if (scop.constantTrips(loopOf(axis)).value_or(fewestTrips) < fewestTrips)
         return false;
-    auto domain =
-        model.parse<isl::set>(concat(model.tuple(number), " : ", model.constraints(number)))
-            .coalesce();
+    isl::set domain = model.instances(number).coalesce();
     auto stepsByOne = [&](const Polynomial &bound) {
       return std::ranges::all_of(scop.loops, [&](const Loop &loop) {
         return std::abs(bound.coefficientOf(loop.atom).constantTerm()) <= 1;
@@ -231,12 +230,11 @@ private:
 
 } // namespace
 
-bool mayHoldContraction(const Scop &scop) {
-  return std::ranges::any_of(scop.statements, [](const Statement &statement) {
-    const Access *accumulator = accumulatorOf(statement);
-    return accumulator != nullptr &&
-           std::ranges::count(statement.accesses, accumulator->base, &Access::base) > 1;
-  });
+bool mayBeContraction(const Statement &statement) {
+  const Access *accumulator = accumulatorOf(statement);
+  return accumulator != nullptr && std::ranges::count_if(statement.accesses, [&](const Access &a) {
+                                     return same(a.place, accumulator->place);
+                                   }) > 1;
 }
 
 std::optional<Contraction> findContraction(const Model &model, const Group &group) {
@@ -245,29 +243,6 @@ std::optional<Contraction> findContraction(const Model &model, const Group &grou
       if (auto match = Matcher(model, group, statement, *accumulator).run())
         return match;
   return std::nullopt;
-}
-
-std::vector<Group> splitAroundContractions(const Model &model) {
-  std::vector<Group> groups;
-  bool lastHasOne = false;
-  for (const std::vector<size_t> &statements : indivisibleSets(model)) {
-    Group next = groupTogether(model, statements);
-    bool nextHasOne = findContraction(model, next).has_value();
-    if (!groups.empty() && (!lastHasOne || !nextHasOne)) {
-      std::vector<size_t> both = groups.back().statements;
-      both.insert(both.end(), statements.begin(), statements.end());
-      Group merged = groupTogether(model, both);
-      if (!merged.axes.empty() &&
-          ((!lastHasOne && !nextHasOne) || findContraction(model, merged))) {
-        groups.back() = std::move(merged);
-        lastHasOne |= nextHasOne;
-        continue;
-      }
-    }
-    groups.push_back(std::move(next));
-    lastHasOne = nextHasOne;
-  }
-  return groups;
 }
 
 } // namespace aclang::polyhedral

@@ -33,14 +33,10 @@ struct Contraction {
   ir::Var sum;
 };
 
-/// Whether any statement is worth a closer look. This needs no dependences.
-bool mayHoldContraction(const Scop &scop);
+/// Whether it is worth a closer look. This needs no dependences.
+bool mayBeContraction(const Statement &statement);
 
 /// The group's contraction, if every other statement can run wholly before or wholly after it.
 std::optional<Contraction> findContraction(const Model &model, const Group &group);
-
-/// Splits the nest into kernels so that as many contractions as possible stand out. Each group
-/// without an axis is left for the caller to refuse.
-std::vector<Group> splitAroundContractions(const Model &model);
 
 } // namespace aclang::polyhedral

@@ -1,5 +1,7 @@
 #include "polyhedral/schedule/Group.h"
 
+#include "ir/analysis/Cycles.h"
+
 #include <algorithm>
 
 namespace aclang::polyhedral {
@@ -30,9 +32,6 @@ private:
   size_t depthOf(size_t statement, size_t loop) const {
     return std::ranges::find(loopsOf(statement), loop) - loopsOf(statement).begin();
   }
-  bool isInside(size_t statement, size_t loop) const {
-    return depthOf(statement, loop) < loopsOf(statement).size();
-  }
 
   bool fits(const Axis &axis, size_t statement, size_t loop) const {
     size_t depth = depthOf(statement, loop);
@@ -40,9 +39,10 @@ private:
            std::ranges::all_of(axis, [&](const auto &chosen) {
              auto [other, otherLoop] = chosen;
              // A loop is an axis for all the statements in it, or for none.
-             bool agrees =
-                 loop == otherLoop || (!isInside(other, loop) && !isInside(statement, otherLoop));
-             return agrees && model.keepsEqual(statement, depth, other, depthOf(other, otherLoop));
+             size_t otherDepth = depthOf(other, otherLoop);
+             size_t shared = model.scop.sharedDepth(statement, other);
+             bool agrees = depth == otherDepth || std::min(depth, otherDepth) >= shared;
+             return agrees && model.keepsEqual(statement, depth, other, otherDepth);
            });
   }
 
@@ -68,9 +68,8 @@ private:
 };
 
 bool shareLocal(const Statement &a, const Statement &b) {
-  return std::ranges::any_of(a.accesses, [&](const Access &access) {
-    return access.isLocal && std::ranges::count(b.accesses, access.base, &Access::base) > 0;
-  });
+  return std::ranges::any_of(
+      a.accesses, [&](const Access &access) { return access.isLocal && b.uses(access.base); });
 }
 
 } // namespace
@@ -93,19 +92,14 @@ Group groupTogether(const Model &model, std::vector<size_t> statements) {
 }
 
 std::vector<std::vector<size_t>> indivisibleSets(const Model &model) {
-  // A set ends where no dependence points back across, and no local variable reaches across.
   const std::vector<Statement> &statements = model.scop.statements;
-  std::vector<std::vector<size_t>> sets;
-  size_t reach = 0;
-  for (size_t s = 0; s < statements.size(); ++s) {
-    if (s >= reach)
-      sets.emplace_back();
-    sets.back().push_back(s);
-    for (size_t later = s + 1; later < statements.size(); ++later)
-      if (model.depends(later, s) || shareLocal(statements[s], statements[later]))
-        reach = std::max(reach, later + 1);
-  }
-  return sets;
+  size_t count = statements.size();
+  std::vector<std::set<size_t>> awaited(count);
+  for (size_t a = 0; a < count; ++a)
+    for (size_t b = 0; b < count; ++b)
+      if (a == b || model.depends(a, b) || shareLocal(statements[a], statements[b]))
+        awaited[b].insert(a);
+  return ir::cyclesInOrder(std::move(awaited));
 }
 
 } // namespace aclang::polyhedral

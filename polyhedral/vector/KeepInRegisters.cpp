@@ -29,7 +29,9 @@ std::vector<Use> usesIn(const Block &body) {
   return uses;
 }
 
-void promote(Stmt stmt, Block &out, bool movesStores) {
+enum class Stores : uint8_t { None, AloneInArray, All };
+
+void promote(Stmt stmt, Block &out, Stores moved) {
   auto *loop = stmt.as<For>();
   if (loop == nullptr || exitsOf(loop->body).any())
     return out.push_back(std::move(stmt));
@@ -46,10 +48,13 @@ void promote(Stmt stmt, Block &out, bool movesStores) {
     bool hasOthers = false;
     for (const Use &other : uses)
       if (same(basePointer(other.place), base)) {
-        isWritten |= other.writes;
+        isWritten |= other.writes && (moved != Stores::All || same(other.place, place));
         hasOthers |= !same(other.place, place);
       }
-    if (isWritten && (hasOthers || !movesStores))
+    if (isWritten && (moved == Stores::None || (hasOthers && moved != Stores::All)))
+      continue;
+    if (std::ranges::any_of(before,
+                            [&](Stmt &known) { return same(definitionIn(known).second, place); }))
       continue;
     Expr held = let(before, base->variable ? base->variable->name + "_held" : "held", place);
     rewrite(loop->body, [&](const Expr &expr) { return same(expr, place) ? held : nullptr; });
@@ -108,7 +113,9 @@ void loadOnce(Block &block, const VarSet &written, const Effects &effects) {
 } // namespace
 
 void keepInRegisters(Block &kernel, bool movesStores) {
-  expandEach(kernel, [&](Stmt stmt, Block &out) { promote(std::move(stmt), out, movesStores); });
+  expandEach(kernel, [&](Stmt stmt, Block &out) {
+    promote(std::move(stmt), out, movesStores ? Stores::AloneInArray : Stores::None);
+  });
   Effects effects = effectsOf(kernel);
   VarSet scratch;
   walk(kernel, [&](const Stmt &stmt) {
@@ -121,6 +128,12 @@ void keepInRegisters(Block &kernel, bool movesStores) {
         return !each.writes || scratch.contains(base) || (base && !effects.declared.contains(base));
       }))
     loadOnce(kernel, writtenBases(uses), effects);
+}
+
+Block keepSumsInRegisters(For loop) {
+  Block code;
+  promote(std::move(loop), code, Stores::All);
+  return code;
 }
 
 Expr pointersAreApart(const Workshare &workshare) {

@@ -13,6 +13,9 @@ namespace aclang::polyhedral {
 /// `movesStores` is only for code in which no two threads write one element.
 void keepInRegisters(ir::Block &kernel, bool movesStores);
 
+/// The same for one loop, in which no store reaches an element that another place names.
+ir::Block keepSumsInRegisters(ir::For loop);
+
 /// Whether a loop's pointers reach different data, as a launch plan can tell. It is null unless
 /// all of them are known before the loop, and knowing that would spare it many loads.
 ir::Expr pointersAreApart(const ir::Workshare &workshare);

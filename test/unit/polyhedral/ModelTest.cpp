@@ -1,6 +1,7 @@
 #include "../ir/Helpers.h"
 #include "ir/Build.h"
 #include "polyhedral/schedule/Group.h"
+#include "polyhedral/schedule/Part.h"
 
 #include <gtest/gtest.h>
 
@@ -22,9 +23,8 @@ std::string element(const std::string &array, const std::string &row, const std:
 
 size_t axesOf(const Scop &scop) {
   IslContext context;
-  Model model(context, scop);
-  model.analyzeDependences(recoverShapes(scop, true));
-  return groupTogether(model, {0}).axes.size();
+  Part part(context, withSubscripts(scop, recoverShapes(scop, true)));
+  return groupTogether(part.model, {0}).axes.size();
 }
 
 } // namespace

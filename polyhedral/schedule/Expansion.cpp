@@ -1,0 +1,263 @@
+#include "polyhedral/schedule/Expansion.h"
+
+#include "ir/Build.h"
+#include "ir/Loops.h"
+#include "ir/Walk.h"
+#include "ir/analysis/Effects.h"
+#include "polyhedral/model/Guards.h"
+
+#include <algorithm>
+#include <set>
+
+namespace aclang::polyhedral {
+using namespace ir;
+
+namespace {
+
+std::vector<size_t> outerLoops(const Statement &statement, size_t depth) {
+  return {statement.loops.begin(), statement.loops.begin() + static_cast<ptrdiff_t>(depth)};
+}
+
+std::vector<const Access *> accessesTo(const Var &base, const Scop &scop) {
+  std::vector<const Access *> found;
+  for (const Statement &statement : scop.statements)
+    for (const Access &access : statement.accesses)
+      if (access.base == base)
+        found.push_back(&access);
+  return found;
+}
+
+/// Whether some array has a dimension for each of the loops, and `more` besides.
+bool isSpannedByAnArray(const Scop &scop, const std::vector<size_t> &loops, size_t more) {
+  return std::ranges::any_of(scop.statements, [&](const Statement &statement) {
+    return std::ranges::any_of(statement.accesses, [&](const Access &access) {
+      auto strideOf = [&](size_t loop) {
+        return access.offset.coefficientOf(scop.loops[loop].atom);
+      };
+      std::set<std::map<Polynomial::Monomial, int64_t>> strides;
+      for (size_t loop : loops)
+        strides.insert(strideOf(loop).terms());
+      bool hasEach = strides.size() == loops.size() && !strides.contains(Polynomial().terms());
+      for (size_t loop : statement.loops)
+        strides.insert(strideOf(loop).terms());
+      strides.erase(Polynomial().terms());
+      return hasEach && strides.size() >= loops.size() + more;
+    });
+  });
+}
+
+class Expander {
+public:
+  explicit Expander(const Scop &original)
+      : result{original}, scop(result.scop), ranges(original, result.setup) {}
+
+  void expandLocal(const Scop::Local &local) {
+    const Statement &user = *std::ranges::find_if(
+        scop.statements, [&](const Statement &each) { return each.uses(local.variable); });
+    expand(local.variable, local.variable->type, outerLoops(user, local.depth), int64(0), int64(1));
+    std::erase_if(scop.locals, [&](auto &each) { return each.variable == local.variable; });
+  }
+
+  void expandArray(const Var &base, size_t depth) {
+    std::vector<const Access *> accesses = accessesTo(base, scop);
+    Type type = accesses.front()->place->type;
+    std::vector<Polynomial> elements;
+    elements.reserve(accesses.size());
+    for (const Access *access : accesses)
+      elements.push_back(access->offset.dividedBy(static_cast<int64_t>(type.size())));
+    Interval range = ranges.hull(elements);
+    std::vector<Statement> before = scop.statements;
+    expand(base, type, outerLoops(before.front(), depth), range.low,
+           plus(sub(range.high, range.low), 1));
+    // An update has read what another statement wrote, and that one is copied.
+    auto isFresh = [](const Statement &statement, const Access &store) {
+      return std::ranges::none_of(statement.accesses, [&](const Access &access) {
+        return !access.writes && same(access.place, store.place);
+      });
+    };
+    for (size_t s = 0; s < before.size(); ++s)
+      for (size_t a = 0; a < before[s].accesses.size(); ++a)
+        if (const Access &access = before[s].accesses[a];
+            access.base == base && access.writes && isFresh(before[s], access))
+          copyBack(before[s], access, scop.statements[s].accesses[a], depth);
+  }
+
+  Expansion result;
+
+private:
+  Polynomial parameter(const std::string &name, const Expr &value) {
+    if (std::optional<int64_t> known = constantOf(value))
+      return *known;
+    return scop.addParameter(let(result.setup, name, value)->variable);
+  }
+
+  void expand(const Var &base, const Type &type, const std::vector<size_t> &loops,
+              const Expr &firstElement, const Expr &elements) {
+    auto size = static_cast<int64_t>(type.size());
+    Polynomial start = parameter(base->name + "_first", firstElement) * -1;
+    Expr count = maximum(elements, int64(1));
+    std::vector<Polynomial> counters;
+    for (size_t depth = loops.size(); depth-- > 0;) {
+      const Interval &range = ranges.ofLoop(loops[depth]);
+      counters.insert(counters.begin(), Polynomial::of(scop.loops[loops[depth]].atom));
+      start =
+          start + (counters.front() - parameter("first", range.low)) * parameter("stride", count);
+      count = mul(count, maximum(plus(sub(range.high, range.low), 1), int64(1)));
+    }
+    Var copies = makeVariable(base->name + "_copies", Type::pointer(type));
+    result.setup.emplace_back(Allocate{copies, count});
+    result.expanded.push_back(base);
+    // An atom's number tells this array from those of other expansions.
+    std::string name = concat("X", scop.atoms.intern(use(copies)), "_");
+    scop.roles.push_back(Scop::Role::Varying);
+    scop.values.emplace_back();
+
+    for (Statement &statement : scop.statements)
+      for (Access &access : statement.accesses) {
+        if (access.base != base)
+          continue;
+        Polynomial element = start + access.offset.dividedBy(size);
+        Access moved{copies,         false,
+                     access.writes,  index(use(copies), scop.toExpr(element)),
+                     element * size, name + access.array,
+                     counters};
+        std::ranges::copy(access.subscripts, std::back_inserter(moved.subscripts));
+        rewrite(statement.body,
+                [&](const Expr &expr) { return same(expr, access.place) ? moved.place : nullptr; });
+        access = std::move(moved);
+      }
+  }
+
+  void copyBack(Statement statement, const Access &original, Access copy, size_t depth) {
+    copy.writes = false;
+    statement.body = {Assign{original.place, copy.place}};
+    statement.accesses = {std::move(copy), original};
+    statement.position.front() = scop.statements.back().position.front() + 1;
+    unshareLoops(scop, statement);
+    for (size_t loop : outerLoops(statement, depth))
+      scop.loops[loop].lower.insert(scop.loops[loop].lower.begin(),
+                                    scop.loops[loop].upper.front() - 1);
+    scop.statements.push_back(std::move(statement));
+  }
+
+  Scop &scop;
+  Ranges ranges;
+};
+
+/// Whether the stores of the statement happen in each of its instances.
+bool alwaysStores(const Statement &statement) {
+  return std::ranges::all_of(statement.body, &Stmt::is<Decl, Assign>);
+}
+
+/// Whether the array's elements are plain numbers, at places that the outer loops do not choose.
+bool isTemporary(const Var &base, const Scop &scop, size_t depth) {
+  std::vector<size_t> loops = outerLoops(scop.statements.front(), depth);
+  std::vector<const Access *> accesses = accessesTo(base, scop);
+  const Type &type = accesses.front()->place->type;
+  std::set<Atom> counters;
+  for (size_t loop : loops)
+    counters.insert(scop.loops[loop].atom);
+  auto usesCounter = [&](const Polynomial &polynomial) {
+    return polynomial.uses([&](Atom atom) { return counters.contains(atom); });
+  };
+  size_t dimensions = 0;
+  for (const Access *access : accesses) {
+    if (access->isLocal || access->place->type != type || usesCounter(access->offset) ||
+        access->offset.content() % static_cast<int64_t>(type.size()) != 0)
+      return false;
+    dimensions = std::max<size_t>(
+        dimensions, std::ranges::count_if(access->subscripts, [&](const Polynomial &subscript) {
+          return scop.has(subscript, Scop::Role::Counter);
+        }));
+  }
+  // Every iteration must write the same elements, so that the last leaves them all.
+  for (const Statement &statement : scop.statements) {
+    if (std::ranges::none_of(statement.accesses,
+                             [&](const Access &each) { return each.base == base && each.writes; }))
+      continue;
+    if (!alwaysStores(statement) || !statement.conditions.empty())
+      return false;
+    for (size_t loop : statement.loops)
+      if (const Loop &each = scop.loops[loop]; std::ranges::any_of(each.lower, usesCounter) ||
+                                               std::ranges::any_of(each.upper, usesCounter) ||
+                                               each.upper.size() > 1)
+        return false;
+  }
+  // Moving it must not leave behind a subscript that mentions it.
+  for (const Statement &statement : scop.statements)
+    for (const Access &access : statement.accesses)
+      if (access.base != base && mentions(access.place, base))
+        return false;
+  return type.isNumber() && isSpannedByAnArray(scop, loops, dimensions);
+}
+
+bool isWrittenBeforeRead(const Var &base, const Part &part, size_t depth) {
+  const Model &model = part.model;
+  for (size_t reader : part.all())
+    for (const Access &read : part.scop.statements[reader].accesses) {
+      if (read.base != base || read.writes)
+        continue;
+      isl::set exposed = model.instances(reader);
+      for (size_t writer : part.all())
+        for (const Access &write : part.scop.statements[writer].accesses)
+          if (write.base == base && write.writes)
+            if (std::optional<isl::map> pairs = model.meetings(writer, write, reader, read, depth))
+              exposed = exposed.subtract(pairs->intersect(model.before(writer, reader)).range());
+      if (!exposed.is_empty())
+        return false;
+    }
+  return true;
+}
+
+/// A local in a subscript would leave the model's copy of that place behind.
+bool canMove(const Scop::Local &local, const Scop &scop) {
+  return local.variable->type.isNumber() &&
+         std::ranges::all_of(scop.statements, [&](const Statement &statement) {
+           return std::ranges::none_of(statement.accesses, [&](const Access &access) {
+             return access.base != local.variable && mentions(access.place, local.variable);
+           });
+         });
+}
+
+} // namespace
+
+std::optional<Expansion> expandLocals(const Part &part) {
+  const Scop &scop = part.scop;
+  if (scop.locals.empty())
+    return std::nullopt;
+  Expander expander(scop);
+  for (const Scop::Local &local : scop.locals) {
+    const Statement &user = *std::ranges::find_if(
+        scop.statements, [&](const Statement &each) { return each.uses(local.variable); });
+    if (!canMove(local, scop) || !isSpannedByAnArray(scop, outerLoops(user, local.depth), 0))
+      return std::nullopt;
+    expander.expandLocal(local);
+  }
+  return std::move(expander.result);
+}
+
+Expansion expandOutermostLocals(const Scop &scop) {
+  Expander expander(scop);
+  for (const Scop::Local &local : scop.locals)
+    if (local.depth == 0 && canMove(local, scop))
+      expander.expandLocal(local);
+  return std::move(expander.result);
+}
+
+std::optional<Expansion> expandArrays(const Part &part) {
+  VarSet written;
+  for (const Statement &statement : part.scop.statements)
+    for (const Access &access : statement.accesses)
+      if (access.writes && !access.isLocal)
+        written.insert(access.base);
+  for (const Var &base : written)
+    for (size_t depth = part.commonDepth(); depth > 0; --depth)
+      if (isTemporary(base, part.scop, depth) && isWrittenBeforeRead(base, part, depth)) {
+        Expander expander(part.scop);
+        expander.expandArray(base, depth);
+        return std::move(expander.result);
+      }
+  return std::nullopt;
+}
+
+} // namespace aclang::polyhedral

@@ -1,0 +1,227 @@
+#include "polyhedral/schedule/Schedule.h"
+
+#include "ir/Build.h"
+#include "polyhedral/schedule/Blocks.h"
+#include "polyhedral/schedule/Expansion.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace aclang::polyhedral {
+namespace {
+
+/// Steps in a block. A contraction needs many to repay its packing, and a shallow nest to repay its
+/// launches. Otherwise few are best, because the block's own corner runs on one core.
+constexpr int64_t longBlock = 128;
+constexpr int64_t shortBlock = 32;
+/// Time steps in one set of wavefronts, which keeps down the number of empty tiles.
+constexpr int64_t longestRun = 512;
+
+class Scheduler {
+public:
+  /// Inside a block there are only kernels.
+  enum class Scope : uint8_t { Nest, Block };
+
+  Scheduler(bool seeksContractions, Scope scope)
+      : seeksContractions(seeksContractions), scope(scope) {}
+
+  Schedule run(const PartRef &nest) const {
+    Schedule schedule;
+    Pending pending;
+    auto flush = [&] {
+      if (!pending.group.statements.empty())
+        schedule.push_back(kernelFor(partOf(nest, std::exchange(pending, {}).group.statements)));
+    };
+    for (const std::vector<size_t> &set : indivisibleSets(nest->model)) {
+      Pending next = examine(*nest, set);
+      std::optional<Step> step = next.hasContraction ? std::nullopt : restructure(nest, next.group);
+      if (step) {
+        flush();
+        schedule.push_back(std::move(*step));
+      } else if (std::optional<Pending> both = merge(*nest, pending, next)) {
+        pending = std::move(*both);
+      } else {
+        flush();
+        pending = std::move(next);
+      }
+    }
+    flush();
+    return schedule;
+  }
+
+private:
+  /// Statements that are to share a kernel.
+  struct Pending {
+    Group group;
+    bool hasContraction = false;
+  };
+
+  Pending examine(const Part &nest, std::vector<size_t> statements) const {
+    Group group = groupTogether(nest.model, std::move(statements));
+    bool hasContraction = seeksContractions && findContraction(nest.model, group);
+    return {std::move(group), hasContraction};
+  }
+
+  std::optional<Pending> merge(const Part &nest, const Pending &a, const Pending &b) const {
+    if (a.group.statements.empty() || (a.hasContraction && b.hasContraction))
+      return std::nullopt;
+    std::vector<size_t> statements = a.group.statements;
+    std::ranges::copy(b.group.statements, std::back_inserter(statements));
+    Pending both = examine(nest, std::move(statements));
+    // A statement outside all loops is not worth a launch of its own.
+    if (a.group.axes.empty() && b.group.axes.empty())
+      return both;
+    if (both.group.axes.empty() || both.hasContraction != (a.hasContraction || b.hasContraction))
+      return std::nullopt;
+    // Unrelated pieces of a block lie across each other, and no one order suits both.
+    auto counterOf = [&](size_t statement) {
+      return nest.scop.loops[both.group.axes.front().at(statement)].atom;
+    };
+    if (scope == Scope::Block &&
+        counterOf(a.group.statements.front()) != counterOf(b.group.statements.front()))
+      return std::nullopt;
+    return both;
+  }
+
+  Step kernelFor(const PartRef &part) const {
+    Group group = groupTogether(part->model, part->all());
+    if (group.axes.empty())
+      return {part, Serial{}};
+    return {part,
+            Parallel{group, seeksContractions ? findContraction(part->model, group) : std::nullopt,
+                     choosePointOrder(part->model, group)}};
+  }
+
+  /// Nothing, if one kernel is the best that can be done for the group.
+  std::optional<Step> restructure(const PartRef &nest, const Group &group) const {
+    bool hasSum = seeksContractions && std::ranges::any_of(group.statements, [&](size_t s) {
+                    return mayBeContraction(nest->scop.statements[s]);
+                  });
+    if (scope == Scope::Block || !nest->scop.reductions.empty() || (!hasSum && !group.axes.empty()))
+      return std::nullopt;
+    PartRef part = partOf(nest, group.statements);
+    if (part->scop.statements[part->deepest()].loops.size() < 2)
+      return std::nullopt;
+    std::optional<Step> step = hasSum ? aroundContraction(part) : std::nullopt;
+    if (step || !group.axes.empty())
+      return step;
+
+    if (std::optional<Expansion> expansion = expandArrays(*part))
+      return expanded(part, std::move(*expansion));
+    size_t depth = part->scop.statements[part->deepest()].loops.size();
+    step = inBlocks(part, depth > 2 ? shortBlock : longBlock, false);
+    step = step ? step : inWavefronts(part);
+    step = step ? step : inBlocks(part, 1, false);
+    return step ? step : byIteration(part);
+  }
+
+  std::optional<Step> aroundContraction(const PartRef &part) const {
+    if (std::optional<Step> step = inBlocks(part, longBlock, true))
+      return step;
+    std::optional<Expansion> expansion = expandLocals(*part);
+    std::optional<Step> step = expansion ? expanded(part, std::move(*expansion)) : std::nullopt;
+    return step && hasContraction({*step}) ? step : std::nullopt;
+  }
+
+  std::optional<Step> expanded(const PartRef &part, Expansion expansion) const {
+    return Step{part, Prepared{std::move(expansion.setup), std::move(expansion.expanded),
+                               run(makePart(part->context, std::move(expansion.scop)))}};
+  }
+
+  std::optional<Step> inBlocks(const PartRef &part, int64_t size, bool needsContraction) const {
+    std::vector<size_t> loops = part->scop.statements[part->deepest()].loops;
+    // A sum is most often the innermost loop, and blocks of it leave the largest contraction.
+    if (needsContraction)
+      std::ranges::reverse(loops);
+    for (size_t loop : loops) {
+      if (part->scop.constantTrips(loop).value_or(2 * size) < 2 * size)
+        continue;
+      std::optional<Blocks> blocks = cutIntoBlocks(*part, loop, size);
+      if (blocks && bulkIsFree(*blocks, needsContraction))
+        return Step{
+            part,
+            Repeated{blocks->first, blocks->steps, size,
+                     Scheduler(seeksContractions && size > 1, Scope::Block).run(blocks->pieces)}};
+    }
+    return std::nullopt;
+  }
+
+  bool bulkIsFree(const Blocks &blocks, bool needsContraction) const {
+    bool hasContraction = false;
+    for (const std::vector<size_t> &set : indivisibleSets(blocks.pieces->model)) {
+      if (std::ranges::find_first_of(set, blocks.bulk) == set.end())
+        continue;
+      Pending found = examine(*blocks.pieces, set);
+      if (found.group.axes.empty())
+        return false;
+      hasContraction |= found.hasContraction;
+    }
+    return needsContraction ? hasContraction : !blocks.bulk.empty();
+  }
+
+  static std::optional<Step> inWavefronts(const PartRef &part) {
+    std::optional<Band> band = findBand(*part);
+    if (!band)
+      return std::nullopt;
+    if (!band->startsWithTime)
+      return Step{part, Wavefronts{std::move(*band)}};
+    Scop scop = part->scop;
+    Loop &time = scop.loops[scop.statements.front().loops.front()];
+    ir::Var first = ir::makeVariable(time.counter->name + "_run", ir::Type::int64());
+    Polynomial begin = scop.addParameter(first);
+    time.lower = {begin};
+    time.upper.insert(time.upper.begin(), begin + longestRun);
+    return Step{part, Repeated{first,
+                               {Polynomial::of(time.atom)},
+                               longestRun,
+                               {{makePart(part->context, std::move(scop)), Wavefronts{*band}}}}};
+  }
+
+  std::optional<Step> byIteration(const PartRef &part) const {
+    if (part->commonDepth() == 0 ||
+        std::ranges::count(part->scop.locals, 0, &Scop::Local::depth) > 0)
+      return std::nullopt;
+    const Loop &loop = part->scop.loops[part->scop.statements.front().loops.front()];
+    Scop iteration = oneIterationOf(part->scop);
+    Schedule body = {
+        *expanded(makePart(part->context, iteration), expandOutermostLocals(iteration))};
+    if (!anyStep(body, [](const Step &step) {
+          return std::holds_alternative<Parallel>(step.how) ||
+                 std::holds_alternative<Wavefronts>(step.how);
+        }))
+      return std::nullopt;
+    return Step{part, Repeated{loop.counter, {Polynomial::of(loop.atom)}, 1, std::move(body)}};
+  }
+
+  bool seeksContractions;
+  Scope scope;
+};
+
+} // namespace
+
+bool anyStep(const Schedule &schedule, const std::function<bool(const Step &)> &test) {
+  return std::ranges::any_of(schedule, [&](const Step &step) {
+    const auto *prepared = std::get_if<Prepared>(&step.how);
+    const auto *repeated = std::get_if<Repeated>(&step.how);
+    return test(step) || (prepared != nullptr && anyStep(prepared->body, test)) ||
+           (repeated != nullptr && anyStep(repeated->body, test));
+  });
+}
+
+bool hasContraction(const Schedule &schedule) {
+  return anyStep(schedule, [](const Step &step) {
+    const auto *kernel = std::get_if<Parallel>(&step.how);
+    return kernel != nullptr && kernel->contraction;
+  });
+}
+
+Schedule scheduleNest(const PartRef &nest, bool seeksContractions) {
+  // Splitting a parallel nest pays only if a contraction comes of it.
+  seeksContractions &= std::ranges::any_of(nest->scop.statements, mayBeContraction);
+  if (Group whole = groupTogether(nest->model, nest->all());
+      !seeksContractions && !whole.axes.empty())
+    return {{nest, Parallel{whole, std::nullopt, choosePointOrder(nest->model, whole)}}};
+  return Scheduler(seeksContractions, Scheduler::Scope::Nest).run(nest);
+}
+
+} // namespace aclang::polyhedral
