@@ -119,6 +119,9 @@ private:
                               : std::bit_cast<int64_t>(expr->real)};
     case Op::Variable:
       return {image::Op::Slot, type, static_cast<int64_t>(slotOf(expr->variable))};
+    case Op::Adjustable:
+      plan.adjustables.push_back(expr->name);
+      return {image::Op::Adjustable, type, std::ssize(plan.adjustables) - 1, {value(in[0])}};
     case Op::Index:
     case Op::Member:
       return {image::Op::Load, type, 0, {address(expr)}};
@@ -202,6 +205,7 @@ private:
     rewrite(kernel.function.body, [&](const Expr &expr) -> Expr {
       if (!expr->isPlanQuery())
         return nullptr;
+      expect(expr->operands.empty(), "a kernel holds what only its plan can compute");
       Var &answer = answers[expr->op];
       if (!answer) {
         answer = makeVariable(std::string(nameOf(expr->op)), expr->type);

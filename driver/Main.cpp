@@ -1,6 +1,7 @@
 #include "Config.h"
 #include "driver/Compilation.h"
 #include "driver/DeviceLink.h"
+#include "driver/Tune.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Allocator.h>
@@ -86,6 +87,10 @@ std::vector<std::string> clangArguments(const driver::CommandLine &line, bool is
 }
 
 int run(std::span<const char *const> argv) {
+  if (llvm::StringRef first = argv.size() > 1 ? argv[1] : ""; first.consume_front("--tune=")) {
+    driver::tune(first.str(), std::vector<std::string>(argv.begin() + 2, argv.end()));
+    return 0;
+  }
   std::vector<std::string> arguments = expandResponseFiles(argv.subspan(1));
   if (!arguments.empty() && arguments.front().starts_with("-cc1"))
     return runJob(arguments);

@@ -20,6 +20,8 @@ const std::string_view helpText = R"(aclang takes every flag of clang, and these
                             Say what was done to each loop, and what stood in the way
   -rtl-mode=<mode>          The program's default for ACLANG_LOG: none, verbose, profile or all
   --list-devices            Print the OpenCL devices that programs will find
+  --tune=<file> <program> [<argument>...]
+                            Search a program's tile sizes, and write them for ACLANG_TUNING
 
 )";
 
@@ -154,6 +156,8 @@ private:
             name) ||
         (name == "--emit" && llvm::is_contained({"cuda", "mic", "openmp"}, value)))
       fail(concat("'", flag.str(), "' is not supported by this version"));
+    if (name == "--tune")
+      fail("the form is: aclang --tune=FILE PROGRAM [ARGUMENT...]");
     if (isForOtherCompiler(name) || (name == "-acc" && !value.empty() && value != "gpu"))
       fail(concat("'", flag.str(), "' is for another compiler; to offload with aclang, use ",
                   "-fopenmp-targets=spir64 or -fopenacc, which run on any OpenCL device"));

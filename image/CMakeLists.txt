@@ -1,1 +1,1 @@
-aclang_component(aclang_image)
+aclang_component(aclang_image PRIVATE nlohmann_json::nlohmann_json)

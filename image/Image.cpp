@@ -8,7 +8,7 @@ namespace {
 constexpr std::string_view magic = "ACLIMG";
 
 size_t operandCount(Op op) {
-  if (op == Op::Load || op == Op::Convert || op == Op::GrantedThreads)
+  if (op == Op::Load || op == Op::Convert || op == Op::GrantedThreads || op == Op::Adjustable)
     return 1;
   if (op == Op::Select)
     return 3;
@@ -19,7 +19,9 @@ void check(const Scalar &type) { require(type.bytes >= 1 && type.bytes <= 8); }
 
 void check(const Value &value, const Plan &plan) {
   check(value.type);
-  require(value.op <= Op::GrantedThreads && value.operands.size() == operandCount(value.op));
+  require(value.op <= Op::Adjustable && value.operands.size() == operandCount(value.op));
+  require(value.op != Op::Adjustable ||
+          static_cast<uint64_t>(value.value) < plan.adjustables.size());
   require(value.op != Op::Slot || static_cast<uint64_t>(value.value) < plan.slots);
   for (const Value &operand : value.operands)
     check(operand, plan);

@@ -114,6 +114,7 @@ enum class Op : uint8_t {
   ComputeUnits,
   VectorBytes,
   GrantedThreads, ///< Operand 0, or as many as a work-group can have, with a warning.
+  Adjustable,     ///< Operand 0, unless a tuning file sets the plan's parameter number `value`.
 };
 
 struct Value {
@@ -144,7 +145,9 @@ struct Plan {
   std::string deviceClass;
   uint64_t slots = 0;
   std::vector<Step> steps;
-  auto fields() { return std::tie(deviceClass, slots, steps); }
+  /// The names by which a tuning file knows them.
+  std::vector<std::string> adjustables;
+  auto fields() { return std::tie(deviceClass, slots, steps, adjustables); }
 };
 
 /// Bytes of a struct that a region may use.

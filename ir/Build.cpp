@@ -280,6 +280,11 @@ Expr sameAllocation(const Expr &a, const Expr &b) {
   return make(Op::SameAllocation, Type::boolean(), {a, b});
 }
 
+Expr adjustable(std::string name, const Expr &value) {
+  return make(
+      {.op = Op::Adjustable, .type = value->type, .operands = {value}, .name = std::move(name)});
+}
+
 Expr rebuild(const Expr &expr, std::vector<Expr> operands) {
   if (operands == expr->operands)
     return expr;

@@ -39,6 +39,7 @@ Expr lane(const Expr &vector, unsigned number);
 Expr query(Op op);
 Expr grantedThreads(const Expr &wanted);
 Expr sameAllocation(const Expr &a, const Expr &b);
+Expr adjustable(std::string name, const Expr &value);
 
 /// The same operation on other operands of the same types.
 Expr rebuild(const Expr &expr, std::vector<Expr> operands);

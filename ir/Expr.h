@@ -99,6 +99,7 @@ enum class Op : uint8_t {
   VectorBytes,
   GrantedThreads, ///< The operand, or as many as a work-group can have, with a warning.
   SameAllocation, ///< Whether two pointers came from one allocation.
+  Adjustable, ///< The operand, unless a tuning file has a positive value for the parameter `name`.
 };
 
 std::string_view nameOf(Op op);

@@ -292,7 +292,7 @@ private:
     next();
     ExprNode node{.op = *op};
     read(node.type);
-    if (node.is(Op::Math))
+    if (node.is(Op::Math) || node.is(Op::Adjustable))
       node.name = next();
     if (node.is(Op::Member) || node.is(Op::Lane))
       read(node.integer);

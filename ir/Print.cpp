@@ -128,7 +128,7 @@ private:
       return "%" + variables.of(variable.get(), variable->name);
     }
     std::string text = concat("(", nameOf(expr->op), " ", spell(expr->type));
-    if (expr->is(Op::Math))
+    if (expr->is(Op::Math) || expr->is(Op::Adjustable))
       text += " " + expr->name;
     if (expr->is(Op::Member) || expr->is(Op::Lane))
       text += concat(" ", expr->integer);

@@ -54,6 +54,7 @@ bool hasValidOperands(const ExprNode &expr) {
   case Op::Lane:
     return in.size() == 1 && in[0]->type.isVector() && below(in[0]->type.length());
   case Op::GrantedThreads:
+  case Op::Adjustable:
     return in.size() == 1 && all(type);
   case Op::SameAllocation:
     return in.size() == 2 && in[0]->type.isPointer() && in[1]->type.isPointer();

@@ -66,6 +66,7 @@ public:
   void start(std::span<const DevicePointer> arguments) {
     const image::Plan &plan = device.planFor(region);
     run.deviceClass = plan.deviceClass;
+    adjustables = plan.adjustables;
     fillSlots(plan.slots, arguments);
     try {
       for (size_t next = 0; next < plan.steps.size();)
@@ -191,6 +192,13 @@ private:
     return std::min(wanted, info.largestGroup);
   }
 
+  int64_t adjust(const std::string &name, int64_t own) {
+    bool tells = runtime.profile().isVerbose;
+    if (!tells && !runtime.tuning().isWanted())
+      return own;
+    return runtime.tuning().choose(region.site(), name, own, device.info().fullName(), tells);
+  }
+
   Datum fault(const char *what) {
     if (!onTrial)
       throw Error(what);
@@ -297,6 +305,8 @@ private:
       return plain(device.info().computeUnits);
     case Op::GrantedThreads:
       return plain(grantThreads(number(in[0])));
+    case Op::Adjustable:
+      return plain(adjust(adjustables[value.value], number(in[0])));
     case Op::VectorBytes:
       return plain(device.info().vectorBytes);
     default:
@@ -311,6 +321,7 @@ private:
   Backend &queue;
   Run &run;
   const RegionRef &region;
+  std::span<const std::string> adjustables;
   std::vector<Datum> slots;
   std::map<uint64_t, Allocation> scratch;
   std::map<DeviceAddress, Allocation> origins;

@@ -8,6 +8,17 @@
 #include <unistd.h>
 
 namespace aclang::oclrt {
+namespace {
+
+void writeReport(std::string_view variable, std::string path, const std::string &text) {
+  for (size_t at = path.find("%p"); at != std::string::npos; at = path.find("%p"))
+    path.replace(at, 2, std::to_string(getpid()));
+  std::ofstream file(path);
+  if (!(file << text << std::flush))
+    say(concat("aclang: warning: cannot write ", variable, " to '", path, "'"));
+}
+
+} // namespace
 
 Runtime &Runtime::get() {
   static auto *runtime = new Runtime;
@@ -127,14 +138,11 @@ void Runtime::warnOnce(const Site &site, const std::string &message) {
 void Runtime::report() {
   if (printsTable)
     say(totals.table());
-  std::string path = environment.profilePath;
-  if (path.empty())
-    return;
-  for (size_t at = path.find("%p"); at != std::string::npos; at = path.find("%p"))
-    path.replace(at, 2, std::to_string(getpid()));
-  std::ofstream file(path);
-  if (!(file << totals.json() << std::flush))
-    say(concat("aclang: warning: cannot write ACLANG_PROFILE to '", path, "'"));
+  parameters.checkGiven();
+  if (!environment.profilePath.empty())
+    writeReport("ACLANG_PROFILE", environment.profilePath, totals.json());
+  if (!environment.savedTuningPath.empty())
+    writeReport("ACLANG_SAVE_TUNING", environment.savedTuningPath, parameters.text());
 }
 
 } // namespace aclang::oclrt

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "oclrt/Device.h"
+#include "oclrt/Tuning.h"
 
 #include <set>
 
@@ -15,6 +16,7 @@ public:
 
   const Settings &settings() const { return environment; }
   Profile &profile() { return totals; }
+  Tuning &tuning() { return parameters; }
   Registry &registry() { return objects; }
 
   void addObject(const image::Registration &registration);
@@ -33,7 +35,7 @@ public:
   /// Why `device(number)` returned null.
   std::string whyNoDevice(int64_t number);
 
-  /// Writes the table and the JSON file, if they were asked for.
+  /// Writes the table and the JSON files, if they were asked for.
   void report();
 
 private:
@@ -44,6 +46,7 @@ private:
   bool isSuitable(const DeviceInfo &device);
 
   Settings environment;
+  Tuning parameters{environment};
   Profile totals;
   Registry objects;
   std::atomic<bool> printsTable = false;

@@ -88,6 +88,8 @@ Settings Settings::fromEnvironment() {
   settings.threadLimit = std::strtoll(variable("OMP_NUM_THREADS").c_str(), nullptr, 10);
   settings.heapBytes = findHeapBytes();
   settings.profilePath = variable("ACLANG_PROFILE");
+  settings.tuningPath = variable("ACLANG_TUNING");
+  settings.savedTuningPath = variable("ACLANG_SAVE_TUNING");
   if (!variable("ACLANG_TRACE").empty())
     say("aclang: warning: ACLANG_TRACE is not supported by this version; no trace is written");
   settings.cacheDirectory = findCacheDirectory();

@@ -32,6 +32,8 @@ struct Settings {
   int64_t threadLimit = 0;
   std::optional<uint64_t> heapBytes;
   std::string profilePath;
+  std::string tuningPath;
+  std::string savedTuningPath;
   /// Empty if there is nowhere to keep kernels.
   std::filesystem::path cacheDirectory;
 

@@ -2,13 +2,13 @@
 #define KERNEL_FILE "2mm.c"
 #include "harness.h"
 
-static void kernel(int m, int n, int p, int q, double alpha, double beta, double a[m][p],
-                   double b[p][q], double c[q][n], double ab[m][q], double d[m][n]) {
+static void kernel(int m, int n, int p, int q, Real alpha, Real beta, Real a[m][p], Real b[p][q],
+                   Real c[q][n], Real ab[m][q], Real d[m][n]) {
   DEVICE_DATA(TO(a, m) TO(b, p) TO(c, q) ALLOC(ab, m) TOFROM(d, m)) {
     PARALLEL_FOR(2)
     for (int i = 0; i < m; i++)
       for (int j = 0; j < q; j++) {
-        double sum = 0;
+        Real sum = 0;
         for (int k = 0; k < p; k++)
           sum += a[i][k] * b[k][j];
         ab[i][j] = alpha * sum;
@@ -17,7 +17,7 @@ static void kernel(int m, int n, int p, int q, double alpha, double beta, double
     PARALLEL_FOR(2)
     for (int i = 0; i < m; i++)
       for (int j = 0; j < n; j++) {
-        double sum = 0;
+        Real sum = 0;
         for (int k = 0; k < q; k++)
           sum += ab[i][k] * c[k][j];
         d[i][j] = sum + beta * d[i][j];
@@ -26,8 +26,8 @@ static void kernel(int m, int n, int p, int q, double alpha, double beta, double
 }
 
 static void run(Trial *trial) {
-  int m = extent(trial, 797), n = extent(trial, 809);
-  int p = extent(trial, 821), q = extent(trial, 787);
+  int m = extent(trial, 800), n = extent(trial, 1200);
+  int p = extent(trial, 1100), q = extent(trial, 900);
   void *a = matrix(trial, Input, m, p);
   void *b = matrix(trial, Input, p, q);
   void *c = matrix(trial, Input, q, n);

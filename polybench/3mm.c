@@ -2,9 +2,8 @@
 #define KERNEL_FILE "3mm.c"
 #include "harness.h"
 
-static void kernel(int m, int n, int p, int q, int r, double a[m][p], double b[p][q],
-                   double c[q][r], double d[r][n], double ab[m][q], double cd[q][n],
-                   double e[m][n]) {
+static void kernel(int m, int n, int p, int q, int r, Real a[m][p], Real b[p][q], Real c[q][r],
+                   Real d[r][n], Real ab[m][q], Real cd[q][n], Real e[m][n]) {
   DEVICE_DATA(TO(a, m) TO(b, p) TO(c, q) TO(d, r) ALLOC(ab, m) ALLOC(cd, q) FROM(e, m)) {
     PARALLEL_FOR(2)
     for (int i = 0; i < m; i++)
@@ -33,8 +32,8 @@ static void kernel(int m, int n, int p, int q, int r, double a[m][p], double b[p
 }
 
 static void run(Trial *trial) {
-  int m = extent(trial, 701), n = extent(trial, 709);
-  int p = extent(trial, 719), q = extent(trial, 691), r = extent(trial, 727);
+  int m = extent(trial, 800), n = extent(trial, 1100);
+  int p = extent(trial, 1000), q = extent(trial, 900), r = extent(trial, 1200);
   void *a = matrix(trial, Input, m, p);
   void *b = matrix(trial, Input, p, q);
   void *c = matrix(trial, Input, q, r);

@@ -2,16 +2,16 @@
 #define KERNEL_FILE "atax.c"
 #include "harness.h"
 
-static void kernel(int m, int n, double a[m][n], double x[n], double ax[m], double y[n]) {
-  DEVICE_DATA(TO(a, m) TO(x, n) ALLOC(ax, m) FROM(y, n)) {
-    PARALLEL_FOR(1)
+static void kernel(int m, int n, Real a[m][n], Real x[n], Real ax[m], Real y[n]) {
+  REGION(TO(a, m) TO(x, n) ALLOC(ax, m) FROM(y, n)) {
+    LOOP(1)
     for (int i = 0; i < m; i++) {
       ax[i] = 0;
       for (int j = 0; j < n; j++)
         ax[i] += a[i][j] * x[j];
     }
 
-    PARALLEL_FOR(1)
+    LOOP(1)
     for (int j = 0; j < n; j++) {
       y[j] = 0;
       for (int i = 0; i < m; i++)
@@ -21,10 +21,10 @@ static void kernel(int m, int n, double a[m][n], double x[n], double ax[m], doub
 }
 
 static void run(Trial *trial) {
-  int m = extent(trial, 3989), n = extent(trial, 4001);
+  int m = extent(trial, 1900), n = extent(trial, 2100);
   void *a = matrix(trial, Input, m, n);
-  double *x = vector(trial, Input, n);
-  double *ax = vector(trial, Scratch, m);
-  double *y = vector(trial, Output, n);
+  Real *x = vector(trial, Input, n);
+  Real *ax = vector(trial, Scratch, m);
+  Real *y = vector(trial, Output, n);
   TIME_KERNEL(trial, m, n, a, x, ax, y);
 }

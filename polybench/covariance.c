@@ -3,11 +3,11 @@
 #define KERNEL_FILE "covariance.c"
 #include "harness.h"
 
-static void kernel(int samples, int n, double x[samples][n], double mean[n], double c[n][n]) {
+static void kernel(int samples, int n, Real x[samples][n], Real mean[n], Real c[n][n]) {
   DEVICE_DATA(TO(x, samples) ALLOC(mean, n) FROM(c, n)) {
     PARALLEL_FOR(1)
     for (int i = 0; i < n; i++) {
-      double sum = 0;
+      Real sum = 0;
       for (int k = 0; k < samples; k++)
         sum += x[k][i];
       mean[i] = sum / samples;
@@ -21,7 +21,7 @@ static void kernel(int samples, int n, double x[samples][n], double mean[n], dou
     PARALLEL_FOR(1, UNEVEN)
     for (int i = 0; i < n; i++)
       for (int j = 0; j <= i; j++) {
-        double sum = 0;
+        Real sum = 0;
         for (int k = 0; k < samples; k++)
           sum += x[k][i] * x[k][j];
         c[i][j] = sum / (samples - 1);
@@ -31,11 +31,11 @@ static void kernel(int samples, int n, double x[samples][n], double mean[n], dou
 }
 
 static void run(Trial *trial) {
-  int samples = extent(trial, 1103), n = extent(trial, 1009);
+  int samples = extent(trial, 1400), n = extent(trial, 1200);
   if (samples < 2)
     fail("a covariance needs two samples;", "try a larger --scale");
   void *x = matrix(trial, Input, samples, n);
-  double *mean = vector(trial, Scratch, n);
+  Real *mean = vector(trial, Scratch, n);
   void *c = matrix(trial, Output, n, n);
   TIME_KERNEL(trial, samples, n, x, mean, c);
 }

@@ -4,25 +4,25 @@
 #define KERNEL_FILE "fdtd-2d.c"
 #include "harness.h"
 
-static void kernel(int steps, int m, int n, double courant, double source[steps], double ex[m][n],
-                   double ey[m][n], double hz[m][n]) {
-  DEVICE_DATA(TO(source, steps) TOFROM(ex, m) TOFROM(ey, m) TOFROM(hz, m))
+static void kernel(int steps, int m, int n, Real courant, Real source[steps], Real ex[m][n],
+                   Real ey[m][n], Real hz[m][n]) {
+  REGION(TO(source, steps) TOFROM(ex, m) TOFROM(ey, m) TOFROM(hz, m))
   for (int step = 0; step < steps; step++) {
-    PARALLEL_FOR(1)
+    LOOP(1)
     for (int j = 0; j < n; j++)
       ey[0][j] = source[step];
 
-    PARALLEL_FOR(2)
+    LOOP(2)
     for (int i = 1; i < m; i++)
       for (int j = 0; j < n; j++)
         ey[i][j] -= courant * (hz[i][j] - hz[i - 1][j]);
 
-    PARALLEL_FOR(2)
+    LOOP(2)
     for (int i = 0; i < m; i++)
       for (int j = 1; j < n; j++)
         ex[i][j] += courant * (hz[i][j] - hz[i][j - 1]);
 
-    PARALLEL_FOR(2)
+    LOOP(2)
     for (int i = 0; i < m - 1; i++)
       for (int j = 0; j < n - 1; j++)
         hz[i][j] += courant * ((ex[i][j + 1] - ex[i][j]) - (ey[i + 1][j] - ey[i][j]));
@@ -30,8 +30,8 @@ static void kernel(int steps, int m, int n, double courant, double source[steps]
 }
 
 static void run(Trial *trial) {
-  int steps = extent(trial, 199), m = extent(trial, 1009), n = extent(trial, 1201);
-  double *source = vector(trial, Input, steps);
+  int steps = extent(trial, 500), m = extent(trial, 1000), n = extent(trial, 1200);
+  Real *source = vector(trial, Input, steps);
   void *ex = matrix(trial, Output, m, n);
   void *ey = matrix(trial, Output, m, n);
   void *hz = matrix(trial, Output, m, n);

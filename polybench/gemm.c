@@ -2,19 +2,20 @@
 #define KERNEL_FILE "gemm.c"
 #include "harness.h"
 
-static void kernel(int m, int n, int p, double alpha, double beta, double a[m][p], double b[p][n],
-                   double c[m][n]) {
-  PARALLEL_FOR(2, TO(a, m) TO(b, p) TOFROM(c, m))
-  for (int i = 0; i < m; i++)
-    for (int j = 0; j < n; j++) {
+static void kernel(int m, int n, int p, Real alpha, Real beta, Real a[m][p], Real b[p][n],
+                   Real c[m][n]) {
+  PARALLEL_FOR(1, TO(a, m) TO(b, p) TOFROM(c, m))
+  for (int i = 0; i < m; i++) {
+    for (int j = 0; j < n; j++)
       c[i][j] *= beta;
-      for (int k = 0; k < p; k++)
+    for (int k = 0; k < p; k++)
+      for (int j = 0; j < n; j++)
         c[i][j] += alpha * a[i][k] * b[k][j];
-    }
+  }
 }
 
 static void run(Trial *trial) {
-  int m = extent(trial, 1201), n = extent(trial, 1213), p = extent(trial, 1193);
+  int m = extent(trial, 1000), n = extent(trial, 1100), p = extent(trial, 1200);
   void *a = matrix(trial, Input, m, p);
   void *b = matrix(trial, Input, p, n);
   void *c = matrix(trial, Output, m, n);

@@ -10,6 +10,8 @@
 //   cc -fopenmp -DHOST_THREADS            the kernel, on the host's threads
 //   cc                                    the kernel, sequential
 //   cc -DBLAS_KERNEL=blas_gemm            that function of harness/blas.h
+//
+// With -DSINGLE_PRECISION, `Real` is `float`.
 #ifndef POLYBENCH_HARNESS_H
 #define POLYBENCH_HARNESS_H
 

@@ -2,14 +2,14 @@
 #define KERNEL_FILE "mvt.c"
 #include "harness.h"
 
-static void kernel(int n, double a[n][n], double u[n], double v[n], double x[n], double y[n]) {
-  DEVICE_DATA(TO(a, n) TO(u, n) TO(v, n) TOFROM(x, n) TOFROM(y, n)) {
-    PARALLEL_FOR(1)
+static void kernel(int n, Real a[n][n], Real u[n], Real v[n], Real x[n], Real y[n]) {
+  REGION(TO(a, n) TO(u, n) TO(v, n) TOFROM(x, n) TOFROM(y, n)) {
+    LOOP(1)
     for (int i = 0; i < n; i++)
       for (int j = 0; j < n; j++)
         x[i] += a[i][j] * u[j];
 
-    PARALLEL_FOR(1)
+    LOOP(1)
     for (int i = 0; i < n; i++)
       for (int j = 0; j < n; j++)
         y[i] += a[j][i] * v[j];
@@ -17,11 +17,11 @@ static void kernel(int n, double a[n][n], double u[n], double v[n], double x[n],
 }
 
 static void run(Trial *trial) {
-  int n = extent(trial, 4001);
+  int n = extent(trial, 2000);
   void *a = matrix(trial, Input, n, n);
-  double *u = vector(trial, Input, n);
-  double *v = vector(trial, Input, n);
-  double *x = vector(trial, Output, n);
-  double *y = vector(trial, Output, n);
+  Real *u = vector(trial, Input, n);
+  Real *v = vector(trial, Input, n);
+  Real *x = vector(trial, Output, n);
+  Real *y = vector(trial, Output, n);
   TIME_KERNEL(trial, n, a, u, v, x, y);
 }

@@ -2,7 +2,7 @@
 #define KERNEL_FILE "syrk.c"
 #include "harness.h"
 
-static void kernel(int n, int p, double alpha, double beta, double a[n][p], double c[n][n]) {
+static void kernel(int n, int p, Real alpha, Real beta, Real a[n][p], Real c[n][n]) {
   PARALLEL_FOR(1, UNEVEN TO(a, n) TOFROM(c, n))
   for (int i = 0; i < n; i++)
     for (int j = 0; j <= i; j++) {
@@ -13,7 +13,7 @@ static void kernel(int n, int p, double alpha, double beta, double a[n][p], doub
 }
 
 static void run(Trial *trial) {
-  int n = extent(trial, 1201), p = extent(trial, 1009);
+  int n = extent(trial, 1200), p = extent(trial, 1000);
   void *a = matrix(trial, Input, n, p);
   void *c = matrix(trial, Output, n, n);
   TIME_KERNEL(trial, n, p, 1.25, 0.75, a, c);

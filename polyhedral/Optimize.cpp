@@ -5,6 +5,7 @@
 #include "ir/analysis/Automatic.h"
 #include "polyhedral/VectorVariants.h"
 #include "polyhedral/emit/Plan.h"
+#include "polyhedral/model/FlatLoops.h"
 #include "polyhedral/model/Guards.h"
 
 #include <algorithm>
@@ -16,8 +17,10 @@ using namespace ir;
 namespace {
 
 /// A parallel nest keeps its statements together, unless one of them may hide a contraction.
-Scop scopOf(const Stmt &stmt, Level level) {
-  Scop scop = extractScop(prepareNest(stmt));
+Scop scopOf(const Stmt &stmt, Level level, Expr &condition) {
+  Nest nest = prepareNest(stmt);
+  condition = splitFlatLoops(nest);
+  Scop scop = extractScop(std::move(nest));
   constexpr size_t contractionDepth = 3;
   if (!stmt.is<Workshare>() || isWholeNest(stmt) ||
       (level == Level::All && scop.depth() >= contractionDepth && scop.hasSums()))
@@ -28,16 +31,17 @@ Scop scopOf(const Stmt &stmt, Level level) {
 class Optimizer {
 public:
   Optimizer(const Stmt &stmt, const targets::Target &target, const Options &options)
-      : stmt(stmt), target(target), options(options), scop(scopOf(stmt, options.level)),
-        guard{scop.setup}, ranges(scop, guard.setup) {}
+      : stmt(stmt), target(target), options(options),
+        scop(scopOf(stmt, options.level, hasWholeRows)), guard{scop.setup},
+        ranges(scop, guard.setup) {}
 
   Tuning run() {
     std::vector<Shape> shapes = analyze();
-    guard.condition = both(rowsStayApart(shapes, scop, ranges),
+    guard.condition = both(both(hasWholeRows, rowsStayApart(shapes, scop, ranges)),
                            both(noWrapping(scop, ranges), noOverlap(scop, ranges, guard.setup)));
     if (isConstant(guard.condition, 0))
       throw NotModelled("its subscripts wrap around");
-    Schedule schedule = scheduleNest(nest, options.level == Level::All);
+    Schedule schedule = scheduleNest(nest, options.level == Level::All, options.givenTileSize(2));
     if (!isWorthIt(schedule))
       return {};
 
@@ -45,7 +49,7 @@ public:
     size_t variants = options.level == Level::Tile ? 1 : target.vectorUnits.size();
     Tuning tuning;
     guard.fast = chooseByVectorWidth(target, variants, [&](const targets::VectorUnit &unit) {
-      return emitPlan(schedule, target, unit, options, tuning);
+      return emitPlan(schedule, target, unit, options, stmt.location.line, tuning);
     });
     tuning.guard = std::move(guard);
     return tuning;
@@ -115,6 +119,7 @@ private:
   const Stmt &stmt;
   const targets::Target &target;
   const Options &options;
+  Expr hasWholeRows;
   Scop scop;
   Guard guard;
   Ranges ranges;

@@ -19,6 +19,12 @@ struct Options {
   /// For a nest's parallel loops, outermost first, and then for a contraction's sum. The last
   /// stands for all that follow.
   std::vector<int64_t> tileSizes;
+
+  std::optional<int64_t> givenTileSize(size_t dimension) const {
+    if (tileSizes.empty())
+      return std::nullopt;
+    return tileSizes[std::min(dimension, tileSizes.size() - 1)];
+  }
 };
 
 struct Tuning {

@@ -15,7 +15,7 @@ function(add_lit_suite name format)
   set_tests_properties(${name} PROPERTIES TIMEOUT 1800)
 endfunction()
 
-set(kernel_folders openmp polyhedral polybench)
+set(kernel_folders openmp polyhedral scop polybench)
 foreach(folder IN ITEMS driver errors runtime openacc ${kernel_folders})
   add_lit_suite(programs.${folder} source ${folder})
 endforeach()

@@ -8,6 +8,7 @@ from . import report, toolchains
 from .arguments import add_paths
 from .measure import Bench, Failure, Timing
 from .processes import BenchmarkError
+from .progress import Progress
 
 PEERS = {peer.name: peer for peer in toolchains.PEERS}
 
@@ -38,13 +39,17 @@ def parse_arguments() -> argparse.Namespace:
             metavar="NAME,...",
             help=f"among {', '.join(valid)} (default: all)",
         )
-    parser.add_argument("--scale", type=float, default=1, help="multiply every size by this")
+    sizes = parser.add_mutually_exclusive_group()
+    sizes.add_argument("--size", choices=toolchains.SCALES, help="a preset (default: large)")
+    sizes.add_argument("--scale", type=float, default=1, help="multiply every large size by this")
+    parser.add_argument("--float", action="store_true", help="compute in float, not in double")
     parser.add_argument("--repeats", type=int, default=10, help="most runs of each (default: 10)")
     parser.add_argument(
         "--rounds", type=int, default=1, help="how often the builds take turns (default: 1)"
     )
     add_paths(parser)
     arguments = parser.parse_args()
+    arguments.scale = toolchains.SCALES.get(arguments.size, arguments.scale)
     if not 0 < arguments.scale <= 100 or min(arguments.repeats, arguments.rounds) < 1:
         parser.error("--scale must be above 0 and at most 100, --repeats and --rounds at least 1")
     return arguments
@@ -65,13 +70,19 @@ def main() -> int:
     folder.mkdir(parents=True, exist_ok=True)
     path = arguments.aclang.absolute()
     aclang = toolchains.aclang(path)
-    bench = Bench(aclang, folder, arguments.scale, arguments.repeats, arguments.rounds)
+    flags = ("-DSINGLE_PRECISION",) if arguments.float else ()
+    progress = Progress(len(arguments.kernels))
+    bench = Bench(aclang, folder, arguments.scale, arguments.repeats, arguments.rounds, flags, progress)
     peers = [PEERS.get(name) or toolchains.aclang(path, name) for name in arguments.peers]
 
     results = {kernel: bench.compare(kernel, peers) for kernel in arguments.kernels}
     ran_gemm = isinstance(results.get("gemm", {}).get("aclang"), Timing)
     memory = bench.memory("gemm") if ran_gemm else None
+    progress.finish()
     print(*report.paragraphs(results, arguments.peers, bench, memory), sep="\n\n")
+    if report.against_fastest(results):
+        (folder / "speed.svg").write_text(report.svg(results), encoding="utf-8")
+        print(f"The chart is in {folder / 'speed.svg'}", file=sys.stderr)
     return 0 if is_success(results) else 1
 
 

@@ -1,12 +1,14 @@
 """Builds, runs and checks the kernels' programs."""
 
 import json
-import sys
+import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from . import machine
 from .processes import BenchmarkError, Finished, execute
+from .progress import Progress
 from .toolchains import REFERENCE, SOURCES, Toolchain
 
 
@@ -17,6 +19,9 @@ class Timing:
     seconds: float
     size: str
     compile_seconds: float
+    compile_bytes: int
+    cold_startup_seconds: float
+    warm_startup_seconds: float
     runs_on: str
     """The OpenCL device or the BLAS kernel, for the builds that have one."""
 
@@ -52,6 +57,8 @@ class Bench:
     scale: float
     repeats: int
     rounds: int
+    flags: tuple[str, ...]
+    progress: Progress
 
     def compare(self, kernel: str, peers: list[Toolchain]) -> dict[str, Outcome]:
         """Times the reference first, because its result serves all the other checks."""
@@ -69,9 +76,11 @@ class Bench:
         expected.unlink()
         # By taking turns, the builds meet the same changes in the machine's load.
         for toolchain in builds * (self.rounds - 1):
+            self.progress.say(f"{kernel}: {toolchain.name}, again")
             if isinstance(best := outcomes[toolchain.name], Timing):
                 seconds = printed_fields(self._run(toolchain, kernel, "--no-check"))["seconds"]
                 outcomes[toolchain.name] = replace(best, seconds=min(best.seconds, float(seconds)))
+        self.progress.advance()
         return outcomes
 
     def memory(self, kernel: str) -> Memory:
@@ -85,21 +94,26 @@ class Bench:
         return Memory(full.peak_bytes, int(printed_fields(full)["bytes"]), empty.peak_bytes)
 
     def _attempt(self, toolchain: Toolchain, kernel: str, *check: str) -> Outcome:
-        print(f"{kernel}: {toolchain.name}", file=sys.stderr)
+        self.progress.say(f"{kernel}: {toolchain.name}")
+        cold = warm = 0.0
         try:
             build = execute(
-                toolchain.command(SOURCES / f"{kernel}.c", self._program(toolchain, kernel))
+                toolchain.command(SOURCES / f"{kernel}.c", self._program(toolchain, kernel), self.flags)
             )
         except BenchmarkError as error:
             return Failure(was_built=False, reason=str(error))
         try:
             if toolchain.is_ours:
-                self._run(toolchain, kernel, "--no-check", "--repeats", "1")  # Warms the cache.
+                shutil.rmtree(self._cache, ignore_errors=True)
+                self._run(toolchain, kernel, "--no-check", "--repeats", "1")
+                cold = self._startup_seconds()
             fields = printed_fields(self._run(toolchain, kernel, *check))
-            runs_on = self._device() if toolchain.is_ours else fields.get("library", "")
+            runs_on = fields.get("library", "")
+            if toolchain.is_ours:
+                runs_on, warm = self._device(), self._startup_seconds()
         except BenchmarkError as error:
             return Failure(was_built=True, reason=str(error))
-        return Timing(float(fields["seconds"]), fields["size"], build.seconds, runs_on)
+        return Timing(float(fields["seconds"]), fields["size"], build.seconds, build.peak_bytes, cold, warm, runs_on)
 
     def _run(self, toolchain: Toolchain, kernel: str, *options: str) -> Finished:
         self._profile.unlink(missing_ok=True)
@@ -108,6 +122,7 @@ class Bench:
             "OMP_NUM_THREADS": cores,
             "OPENBLAS_NUM_THREADS": cores,
             "POCL_MAX_PTHREAD_COUNT": cores,
+            "XDG_CACHE_HOME": str(self._cache),
             "ACLANG_PROFILE": str(self._profile),
             **toolchain.environment,
         }
@@ -117,12 +132,23 @@ class Bench:
 
     def _device(self) -> str:
         """Names the device of the last run, once its profile shows that the device did the work."""
-        if not self._profile.exists():
-            raise BenchmarkError("the program wrote no profile")
-        profile = json.loads(self._profile.read_text())
+        profile = self._last_profile()
         if profile["kernel_launches"] == 0 or profile["host_fallbacks"] != 0:
             raise BenchmarkError(f"the program did not run on the device: {profile}")
         return f"{profile['device']}, from {profile['kernel_format']}"
+
+    def _startup_seconds(self) -> float:
+        return float(self._last_profile()["startup_seconds"])
+
+    def _last_profile(self) -> Any:
+        if not self._profile.exists():
+            raise BenchmarkError("the program wrote no profile")
+        return json.loads(self._profile.read_text())
+
+    @property
+    def _cache(self) -> Path:
+        """It holds the driver's cache too."""
+        return self.folder / "cache"
 
     def _program(self, toolchain: Toolchain, kernel: str) -> Path:
         return self.folder / f"{kernel}-{toolchain.name}"

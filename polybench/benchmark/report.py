@@ -1,10 +1,12 @@
 """Writes the measurements as Markdown."""
 
+import statistics
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from . import machine
+from . import chart, machine
 from .measure import Bench, Failure, Memory, Outcome, Timing
+from .toolchains import COMPILERS
 
 Results = dict[str, dict[str, Outcome]]
 """By kernel, and then by toolchain."""
@@ -52,21 +54,59 @@ def times(results: Results, names: Sequence[str]) -> str:
     return table(["kernel", *names], rows)
 
 
+def against_fastest(results: Results) -> dict[str, tuple[float, str]]:
+    """By kernel: aclang's speed as a multiple of the fastest other compiler's, and its name."""
+    speeds = {}
+    for kernel, outcomes in results.items():
+        timed = {name: each.seconds for name, each in outcomes.items() if isinstance(each, Timing)}
+        peers = [name for name in COMPILERS if name in timed]
+        if peers and "aclang" in timed:
+            fastest = min(peers, key=timed.__getitem__)
+            speeds[kernel] = timed[fastest] / timed["aclang"], fastest
+    return speeds
+
+
+def mean_speed(results: Results) -> str:
+    speeds = [ratio for ratio, _ in against_fastest(results).values()]
+    return f"geometric mean of {len(speeds)}: {statistics.geometric_mean(speeds):.2f}"
+
+
+def svg(results: Results) -> str:
+    return chart.draw(
+        against_fastest(results),
+        "aclang's speed as a multiple of the fastest other compiler's",
+        f"{machine.describe_cpu()}; transfers included; {mean_speed(results)}",
+    )
+
+
 def ratios(results: Results, peers: Sequence[str]) -> str:
+    fastest = {kernel: f"{ratio:.2f}" for kernel, (ratio, _) in against_fastest(results).items()}
     rows = [
-        [kernel, *(speed_ratio(outcomes["aclang"], outcomes.get(peer)) for peer in peers)]
+        [
+            kernel,
+            *(speed_ratio(outcomes["aclang"], outcomes.get(peer)) for peer in peers),
+            fastest.get(kernel, "-"),
+        ]
         for kernel, outcomes in results.items()
     ]
-    return table(["kernel", *peers], rows)
+    return table(["kernel", *peers, "fastest compiler"], rows)
 
 
 def compile_times(results: Results) -> str:
     rows = [
-        [kernel, ours.size, f"{ours.compile_seconds:.2f}"]
+        [
+            kernel,
+            ours.size,
+            f"{ours.compile_seconds:.2f}",
+            f"{ours.compile_bytes / 2**20:.0f}",
+            f"{ours.cold_startup_seconds:.2f}",
+            f"{ours.warm_startup_seconds:.2f}",
+        ]
         for kernel, outcomes in results.items()
         if isinstance(ours := outcomes["aclang"], Timing)
     ]
-    return table(["kernel", "size", "seconds to compile"], rows)
+    heading = ["kernel", "size", "seconds to compile", "MiB", "first start-up", "later start-up"]
+    return table(heading, rows)
 
 
 def peak_memory(memory: Memory) -> str:
@@ -107,7 +147,12 @@ def paragraphs(
     if peers:
         yield "aclang's speed as a multiple of each peer's. Above 1, aclang is faster."
         yield ratios(results, peers)
-    yield "The sizes, and aclang's time to compile and link each file at -O3 with every format."
+    if against_fastest(results):
+        yield f"Against the fastest compiler, the {mean_speed(results)}."
+    yield (
+        "The sizes, what aclang takes to compile and link each file at -O3 with every format, and "
+        "the seconds to open the device and build or load the kernels, which no time above holds."
+    )
     yield compile_times(results)
     if memory:
         yield peak_memory(memory)

@@ -1,15 +1,17 @@
 """The kernels, and the ways to build them."""
 
 import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from . import machine
 
 SOURCES = Path(__file__).resolve().parent.parent
-BLAS_KERNELS = ("gemm", "2mm", "3mm", "syrk", "atax", "mvt")
-KERNELS = (*BLAS_KERNELS, "covariance", "jacobi-2d", "fdtd-2d")
+BLAS_KERNELS = ("gemm", "2mm", "3mm", "syrk", "syr2k", "symm", "trmm", "atax", "mvt")
+KERNELS = tuple(sorted(source.stem for source in SOURCES.glob("*.c")))
+SCALES = {"mini": 0.02, "small": 0.06, "medium": 0.2, "large": 1.0, "extralarge": 2.0}
+"""The presets of harness/main.h."""
 
 LLVM_LIBRARIES = "/usr/lib/llvm-22/lib"
 GCC = ("gcc", "-O3", "-march=native")
@@ -38,9 +40,9 @@ class Toolchain:
     is_ours: bool = False
     """It is aclang: it must build every kernel, and its profile must show work on the device."""
 
-    def command(self, source: Path, program: Path) -> list[str]:
+    def command(self, source: Path, program: Path, flags: Sequence[str] = ()) -> list[str]:
         compiler = [word.replace("{kernel}", source.stem) for word in self.compiler]
-        return [*compiler, str(source), "-o", str(program), *self.libraries]
+        return [*compiler, *flags, str(source), "-o", str(program), *self.libraries, "-lm"]
 
 
 def aclang(path: Path, name: str = "aclang") -> Toolchain:
@@ -76,3 +78,6 @@ PEERS = (
         kernels=BLAS_KERNELS,
     ),
 )
+
+COMPILERS = ("gcc", "clang", "gcc-threads", "clang-threads", "polly")
+"""The fastest of these on each kernel is the peer to beat."""

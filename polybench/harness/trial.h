@@ -5,20 +5,41 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <tgmath.h>
 #include <time.h>
 
-enum { MaxArrays = 8, MaxExtents = 8 };
+#ifdef SINGLE_PRECISION
+typedef float Real;
+#else
+typedef double Real;
+#endif
+
+enum { MaxArrays = 12, MaxExtents = 8 };
 
 /// Once the repeats have taken this long, no further one starts.
 static const double patienceSeconds = 2;
 
 typedef enum { Input, Output, Scratch } Role;
 
+/// What an array starts with.
+typedef enum {
+  Fractions, ///< In [0, 1).
+  Dominant,  ///< Those, with a diagonal that outweighs its row: elimination needs no pivoting.
+  Tiny,      ///< Their sum is below one half.
+  Integers,  ///< Of type `int`, in [0, 1000).
+} Contents;
+
 typedef struct {
   Role role;
-  size_t count;
-  double *values;
+  Contents contents;
+  size_t count, columns, bytes;
+  void *values;
 } Array;
+
+static double elementOf(const Array *array, size_t i) {
+  return array->contents == Integers ? (double)((int *)array->values)[i]
+                                     : ((Real *)array->values)[i];
+}
 
 typedef struct {
   double scale;
@@ -42,16 +63,21 @@ static int extent(Trial *trial, int atFullScale) {
   return trial->extents[trial->extentCount++] = (int)(atFullScale * trial->scale) | 1;
 }
 
-static void *matrix(Trial *trial, Role role, int rows, int columns) {
+static void *arrayOf(Trial *trial, Role role, Contents contents, int rows, int columns) {
   size_t count = (size_t)rows * columns;
-  double *values = calloc(count, sizeof *values);
+  size_t bytes = count * (contents == Integers ? sizeof(int) : sizeof(Real));
+  void *values = calloc(bytes, 1);
   if (values == NULL)
     fail("out of memory;", "try a smaller --scale");
-  trial->arrays[trial->arrayCount++] = (Array){role, count, values};
+  trial->arrays[trial->arrayCount++] = (Array){role, contents, count, columns, bytes, values};
   return values;
 }
 
-static inline double *vector(Trial *trial, Role role, int length) {
+static inline void *matrix(Trial *trial, Role role, int rows, int columns) {
+  return arrayOf(trial, role, Fractions, rows, columns);
+}
+
+static inline Real *vector(Trial *trial, Role role, int length) {
   return matrix(trial, role, 1, length);
 }
 
@@ -60,13 +86,21 @@ static void freeArrays(Trial *trial) {
     free(trial->arrays[--trial->arrayCount].values);
 }
 
-/// Gives the same values in [0, 1) every time, with no pattern that could hide a wrong subscript.
+/// Gives the same values every time, with no pattern that could hide a wrong subscript.
 static void fillArrays(Trial *trial) {
   uint64_t state = 1;
   for (Array *array = trial->arrays; array < trial->arrays + trial->arrayCount; array++)
     for (size_t i = 0; i < array->count; i++) {
       state = state * 6364136223846793005U + 1442695040888963407U;
-      array->values[i] = (double)(state >> 11) * 0x1p-53;
+      double value = (double)(state >> 11) * 0x1p-53;
+      if (array->contents == Dominant && i % (array->columns + 1) == 0)
+        value += (double)array->columns;
+      if (array->contents == Tiny)
+        value /= 2.0 * (double)array->count;
+      if (array->contents == Integers)
+        ((int *)array->values)[i] = (int)(1000 * value);
+      else
+        ((Real *)array->values)[i] = (Real)value;
     }
 }
 

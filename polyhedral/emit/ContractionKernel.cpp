@@ -46,8 +46,7 @@ public:
   ContractionEmitter(const KernelContext &context, const Group &group,
                      const Contraction &contraction)
       : context(context), scop(context.model.scop), group(group), contraction(contraction),
-        blocking(contraction, context.target, context.unit),
-        tiling(context.model, group, context.ranges, plan),
+        blocking(contraction, context.target, context.unit), tiling(context, group, plan),
         rows{contraction.rowAxis, blocking.rows, contraction.rowOperands},
         columns{contraction.columnAxis, blocking.columns(), contraction.columnOperands} {}
 
@@ -100,11 +99,12 @@ private:
     auto fewest = [&](const Side &side) {
       return ceilDiv(tiling[side.axis].extent, int64(Blocking::largestSide));
     };
-    if (context.givenTileSize(0)) {
+    if (context.options.givenTileSize(0)) {
       for (const Side *side : {&rows, &columns})
         tiling.setSize(
             side->axis,
-            int64(context.givenTileSize(side->axis == std::min(rows.axis, columns.axis) ? 0 : 1)
+            int64(context.options
+                      .givenTileSize(side->axis == std::min(rows.axis, columns.axis) ? 0 : 1)
                       .value_or(1)));
     } else {
       // With many cores both sides are split, to keep tiles near square. Each core gets an even
@@ -128,10 +128,9 @@ private:
       const Interval &range = context.ranges.ofLoop(loop);
       longest = mul(longest, maximum(plus(sub(range.high, range.low), 1), int64(1)));
     }
-    std::optional<int64_t> given = context.givenTileSize(2);
-    depth = let(plan, "depth",
-                given ? minimum(int64(*given), longest)
-                      : ceilDiv(longest, ceilDiv(longest, int64(blocking.depth))));
+    std::optional<int64_t> given = context.options.givenTileSize(2);
+    Expr own = given ? int64(*given) : ceilDiv(longest, ceilDiv(longest, int64(blocking.depth)));
+    depth = let(plan, "depth", minimum(adjustable(context.label + "depth", own), longest));
   }
 
   /// Register blocks also update points outside the contraction, so the tile's copy of a local can

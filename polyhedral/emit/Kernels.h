@@ -17,13 +17,8 @@ struct KernelContext {
   const targets::VectorUnit &unit;
   const Options &options;
   std::string variant;
-
-  /// What -tile-size says about a dimension, if anything.
-  std::optional<int64_t> givenTileSize(size_t dimension) const {
-    if (options.tileSizes.empty())
-      return std::nullopt;
-    return options.tileSizes[std::min(dimension, options.tileSizes.size() - 1)];
-  }
+  /// Starts the names of its adjustable parameters.
+  std::string label;
 };
 
 ir::Block emitTiledKernel(const KernelContext &context, const Group &group,

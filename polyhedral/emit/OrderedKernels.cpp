@@ -78,9 +78,11 @@ public:
     for (size_t d = 0; d < count; ++d) {
       Interval range = context.ranges.hull(band.directions[d]);
       Expr extent = maximum(plus(sub(range.high, range.low), 1), int64(1));
-      std::optional<int64_t> given = context.givenTileSize(d);
+      std::optional<int64_t> given = context.options.givenTileSize(d);
       Direction &direction = directions.emplace_back(let(plan, "first", range.low));
-      direction.size = let(plan, "tile", minimum(given ? int64(*given) : sizes[d], extent));
+      Expr own = minimum(given ? int64(*given) : sizes[d], extent);
+      direction.size = let(plan, "tile",
+                           minimum(adjustable(concat(context.label, "tile.", d + 1), own), extent));
       direction.tiles = let(plan, "tiles", ceilDiv(extent, direction.size));
       fronts = add(fronts, plus(direction.tiles, -1));
       tasks = d == solved ? tasks : mul(tasks, direction.tiles);

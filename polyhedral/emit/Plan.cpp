@@ -92,18 +92,21 @@ std::string describe(const Part &part, const Band &band) {
 class PlanEmitter {
 public:
   PlanEmitter(const targets::Target &target, const targets::VectorUnit &unit,
-              const Options &options, Tuning &tuning)
-      : target(target), unit(unit), options(options), tuning(tuning) {}
+              const Options &options, unsigned line, Tuning &tuning)
+      : target(target), unit(unit), options(options), line(line), tuning(tuning) {}
 
   Block run(const Schedule &schedule, const std::string &prefix) {
     Block plan;
     for (const Step &step : schedule) {
       Block code;
       Ranges ranges(step.part->scop, code);
-      KernelContext context{
-          step.part->model, ranges,
-          target,           unit,
-          options,          options.level == Level::Tile ? "tuned" : concat("v", unit.bytes)};
+      KernelContext context{step.part->model,
+                            ranges,
+                            target,
+                            unit,
+                            options,
+                            options.level == Level::Tile ? "tuned" : concat("v", unit.bytes),
+                            concat(line, ".", ++steps, ".")};
       std::visit([&](const auto &how) { emit(*step.part, how, context, prefix, code); }, step.how);
       append(plan, cloneWithFreshVariables(code));
     }
@@ -201,15 +204,18 @@ private:
   const targets::Target &target;
   const targets::VectorUnit &unit;
   const Options &options;
+  unsigned line;
   Tuning &tuning;
+  unsigned steps = 0;
 };
 
 } // namespace
 
 Block emitPlan(const Schedule &schedule, const targets::Target &target,
-               const targets::VectorUnit &unit, const Options &options, Tuning &tuning) {
+               const targets::VectorUnit &unit, const Options &options, unsigned line,
+               Tuning &tuning) {
   tuning.remarks.clear();
-  return PlanEmitter(target, unit, options, tuning).run(schedule, "");
+  return PlanEmitter(target, unit, options, line, tuning).run(schedule, "");
 }
 
 } // namespace aclang::polyhedral

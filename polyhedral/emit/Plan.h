@@ -6,8 +6,9 @@
 namespace aclang::polyhedral {
 
 /// The plan code and kernels of a schedule, for one width of vectors. Says in `tuning` what they
-/// do.
+/// do. The nest's `line` goes into the names of the adjustable parameters.
 ir::Block emitPlan(const Schedule &schedule, const targets::Target &target,
-                   const targets::VectorUnit &unit, const Options &options, Tuning &tuning);
+                   const targets::VectorUnit &unit, const Options &options, unsigned line,
+                   Tuning &tuning);
 
 } // namespace aclang::polyhedral

@@ -23,7 +23,7 @@ void chooseSizes(const KernelContext &context, const PointOrder &order, Tiling &
   };
   Expr wanted = times(query(Op::ComputeUnits), count > 1 ? 8 : tasksPerUnit);
   auto split = [&](size_t axis, int64_t step) {
-    if (std::optional<int64_t> given = context.givenTileSize(axis))
+    if (std::optional<int64_t> given = context.options.givenTileSize(axis))
       return tiling.setSize(axis, int64(*given));
     tiling.splitInto(axis, mul(ceilDiv(fewest(axis), wanted), wanted), step);
     wanted = ceilDiv(wanted, maximum(tiling[axis].count, int64(1)));
@@ -38,7 +38,7 @@ void chooseSizes(const KernelContext &context, const PointOrder &order, Tiling &
 
 Block emitTiledKernel(const KernelContext &context, const Group &group, const PointOrder &order) {
   Block plan;
-  Tiling tiling(context.model, group, context.ranges, plan);
+  Tiling tiling(context, group, plan);
   chooseSizes(context, order, tiling);
 
   // Where points take turns, each needs a copy of the locals. Otherwise one copy serves them all.

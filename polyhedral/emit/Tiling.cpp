@@ -12,8 +12,10 @@
 namespace aclang::polyhedral {
 using namespace ir;
 
-Tiling::Tiling(const Model &model, const Group &group, const Ranges &ranges, Block &plan)
-    : model(model), scop(model.scop), group(group), plan(plan), generator(scop) {
+Tiling::Tiling(const KernelContext &context, const Group &group, Block &plan)
+    : model(context.model), scop(model.scop), group(group), plan(plan), label(context.label),
+      generator(scop) {
+  const Ranges &ranges = context.ranges;
   for (const Axis &axis : group.axes) {
     Interval hull = ranges.ofLoop(axis.begin()->second);
     for (auto [statement, loop] : axis)
@@ -34,9 +36,11 @@ Tiling::Tiling(const Model &model, const Group &group, const Ranges &ranges, Blo
 
 void Tiling::setSize(size_t axis, const Expr &size) {
   Dimension &dimension = dimensions[axis];
+  Expr longest = maximum(dimension.extent, int64(1));
+  Expr wanted =
+      adjustable(concat(label, "tile.", dimension.name), minimum(maximum(size, int64(1)), longest));
   dimension.size =
-      let(plan, dimension.name + "_tile",
-          isConstant(size, 1) ? size : maximum(minimum(size, dimension.extent), int64(1)));
+      let(plan, dimension.name + "_tile", isConstant(size, 1) ? size : minimum(wanted, longest));
   dimension.count = let(plan, dimension.name + "_tiles", ceilDiv(dimension.extent, dimension.size));
 }
 
@@ -139,7 +143,8 @@ Block Tiling::scan(const std::vector<size_t> &statements, const PointOrder &orde
   bool hasInnerLoops = false;
   for (size_t statement : statements) {
     deepest = std::max(deepest, scop.statements[statement].loops.size());
-    hasInnerLoops |= !group.innerLoops(scop, statement).empty();
+    for (size_t loop : group.innerLoops(scop, statement))
+      hasInnerLoops |= !scop.runsOnce(loop);
   }
   // A time is the outer axes, then the place in the program with every axis blanked out.
   std::vector<size_t> outer = axesInOrder(order.fastAxis);

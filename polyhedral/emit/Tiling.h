@@ -2,8 +2,7 @@
 
 #include "ir/Walk.h"
 #include "polyhedral/emit/IslToIr.h"
-#include "polyhedral/model/Guards.h"
-#include "polyhedral/schedule/PointOrder.h"
+#include "polyhedral/emit/Kernels.h"
 
 namespace aclang::polyhedral {
 
@@ -24,9 +23,10 @@ public:
   };
 
   /// Appends the declarations that it needs to `plan`.
-  Tiling(const Model &model, const Group &group, const Ranges &ranges, ir::Block &plan);
+  Tiling(const KernelContext &context, const Group &group, ir::Block &plan);
 
   const Dimension &operator[](size_t axis) const { return dimensions[axis]; }
+  /// A tuning file can adjust any size but the constant 1.
   void setSize(size_t axis, const ir::Expr &size);
   /// Sets the size that gives about `count` equal tiles, rounded up to a multiple of `step`.
   void splitInto(size_t axis, const ir::Expr &count, int64_t step);
@@ -60,6 +60,7 @@ private:
   const Scop &scop;
   const Group &group;
   ir::Block &plan;
+  std::string label;
   std::vector<Dimension> dimensions;
   IslToIr generator;
 };

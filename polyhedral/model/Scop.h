@@ -94,6 +94,7 @@ struct Scop {
   }
   /// The trip count of a loop, if that is constant.
   std::optional<int64_t> constantTrips(size_t loop) const;
+  bool runsOnce(size_t loop) const { return constantTrips(loop) == 1; }
   /// The most loops around any statement.
   size_t depth() const;
   /// How many loops of the program enclose both statements. Each may have its own, narrower copies.

@@ -67,10 +67,14 @@ public:
     unit = std::max<int64_t>(unit, 1);
 
     Shape shape{base};
-    for (const Access *access : accesses)
-      if (auto strides = stridesOf(access->offset.dividedBy(unit));
-          strides.size() > shape.strides.size())
-        shape.strides = strides;
+    // On a diagonal one counter moves two subscripts, so an access with more counters knows better.
+    const Access *fullest = std::ranges::max(accesses, {}, [&](const Access *access) {
+      return std::pair(stridesOf(access->offset.dividedBy(unit)).size(),
+                       std::ranges::count_if(scop.loops, [&](const Loop &loop) {
+                         return !access->offset.coefficientOf(loop.atom).isZero();
+                       }));
+    });
+    shape.strides = stridesOf(fullest->offset.dividedBy(unit));
     for (const Polynomial &stride : moreStrides)
       addStride(shape.strides, stride.dividedBy(unit));
     for (Polynomial &stride : shape.strides)

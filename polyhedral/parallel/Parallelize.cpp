@@ -8,6 +8,7 @@
 #include "ir/passes/Simplify.h"
 #include "ir/passes/SinkLastValues.h"
 #include "ir/passes/SplitSerialCode.h"
+#include "polyhedral/model/FlatLoops.h"
 #include "polyhedral/parallel/Distribute.h"
 #include "polyhedral/parallel/LaunchCost.h"
 #include "polyhedral/parallel/ProveParallel.h"
@@ -97,8 +98,9 @@ private:
     std::optional<std::string> obstacle = obstacleTo([&] { code = inParallel(stmt, subject); });
     if (!obstacle)
       return code;
-    if (!mayDistribute || !offersNests || !contains<For>(stmt.as<For>()->body) ||
-        exitsOf(stmt).any() || contains<Workshare, Fork, Label>(stmt))
+    if (!mayDistribute || !offersNests ||
+        (!contains<For>(stmt.as<For>()->body) && !isFlat(*stmt.as<For>())) || exitsOf(stmt).any() ||
+        contains<Workshare, Fork, Label>(stmt))
       return inParts(std::move(stmt), subject, *obstacle, mayDistribute);
     Stmt whole(Workshare{.depth = 0, .inOrderIf = boolean(true), .body = copyOf(stmt)},
                stmt.location);

@@ -35,7 +35,8 @@ private:
 
   bool fits(const Axis &axis, size_t statement, size_t loop) const {
     size_t depth = depthOf(statement, loop);
-    return !group.isAxis(statement, loop) && model.keepsEqual(statement, depth, statement, depth) &&
+    return !model.scop.runsOnce(loop) && !group.isAxis(statement, loop) &&
+           model.keepsEqual(statement, depth, statement, depth) &&
            std::ranges::all_of(axis, [&](const auto &chosen) {
              auto [other, otherLoop] = chosen;
              // A loop is an axis for all the statements in it, or for none.

@@ -22,8 +22,8 @@ public:
   /// Inside a block there are only kernels.
   enum class Scope : uint8_t { Nest, Block };
 
-  Scheduler(bool seeksContractions, Scope scope)
-      : seeksContractions(seeksContractions), scope(scope) {}
+  Scheduler(bool seeksContractions, Scope scope, std::optional<int64_t> givenBlock = {})
+      : seeksContractions(seeksContractions), scope(scope), givenBlock(givenBlock) {}
 
   Schedule run(const PartRef &nest) const {
     Schedule schedule;
@@ -109,14 +109,14 @@ private:
     if (std::optional<Expansion> expansion = expandArrays(*part))
       return expanded(part, std::move(*expansion));
     size_t depth = part->scop.statements[part->deepest()].loops.size();
-    step = inBlocks(part, depth > 2 ? shortBlock : longBlock, false);
+    step = inBlocks(part, givenBlock.value_or(depth > 2 ? shortBlock : longBlock), false);
     step = step ? step : inWavefronts(part);
     step = step ? step : inBlocks(part, 1, false);
     return step ? step : byIteration(part);
   }
 
   std::optional<Step> aroundContraction(const PartRef &part) const {
-    if (std::optional<Step> step = inBlocks(part, longBlock, true))
+    if (std::optional<Step> step = inBlocks(part, givenBlock.value_or(longBlock), true))
       return step;
     std::optional<Expansion> expansion = expandLocals(*part);
     std::optional<Step> step = expansion ? expanded(part, std::move(*expansion)) : std::nullopt;
@@ -134,7 +134,7 @@ private:
     if (needsContraction)
       std::ranges::reverse(loops);
     for (size_t loop : loops) {
-      if (part->scop.constantTrips(loop).value_or(2 * size) < 2 * size)
+      if (part->scop.constantTrips(loop).value_or(2 * size) / 2 < size)
         continue;
       std::optional<Blocks> blocks = cutIntoBlocks(*part, loop, size);
       if (blocks && bulkIsFree(*blocks, needsContraction))
@@ -195,6 +195,7 @@ private:
 
   bool seeksContractions;
   Scope scope;
+  std::optional<int64_t> givenBlock;
 };
 
 } // namespace
@@ -215,13 +216,14 @@ bool hasContraction(const Schedule &schedule) {
   });
 }
 
-Schedule scheduleNest(const PartRef &nest, bool seeksContractions) {
+Schedule scheduleNest(const PartRef &nest, bool seeksContractions,
+                      std::optional<int64_t> givenBlock) {
   // Splitting a parallel nest pays only if a contraction comes of it.
   seeksContractions &= std::ranges::any_of(nest->scop.statements, mayBeContraction);
   if (Group whole = groupTogether(nest->model, nest->all());
       !seeksContractions && !whole.axes.empty())
     return {{nest, Parallel{whole, std::nullopt, choosePointOrder(nest->model, whole)}}};
-  return Scheduler(seeksContractions, Scheduler::Scope::Nest).run(nest);
+  return Scheduler(seeksContractions, Scheduler::Scope::Nest, givenBlock).run(nest);
 }
 
 } // namespace aclang::polyhedral

@@ -53,6 +53,7 @@ bool anyStep(const Schedule &schedule, const std::function<bool(const Step &)> &
 bool hasContraction(const Schedule &schedule);
 
 /// Splits a nest into steps that keep all its dependences.
-Schedule scheduleNest(const PartRef &nest, bool seeksContractions);
+Schedule scheduleNest(const PartRef &nest, bool seeksContractions,
+                      std::optional<int64_t> givenBlock);
 
 } // namespace aclang::polyhedral
