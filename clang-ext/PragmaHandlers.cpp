@@ -18,6 +18,8 @@ public:
     for (preprocessor.Lex(next); !next.isOneOf(tok::eod, tok::eof); preprocessor.Lex(next))
       words.push_back(next);
     words = edit({std::move(words), introducer.Loc, next.getLocation()});
+    if (words.empty())
+      return;
     auto stream = std::make_unique<Token[]>(words.size());
     llvm::copy(words, stream.get());
     preprocessor.EnterTokenStream(std::move(stream), words.size(), true, false);

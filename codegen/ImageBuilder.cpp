@@ -67,6 +67,7 @@ void ImageBuilder::addRegion(const Region &region, const std::vector<Extent> &ex
   entry.line = region.location.line;
   entry.parameters = describeParameters(region, functions, extents);
   features = featuresOf(region, functions);
+  entry.isScop = region.isScop;
   entry.isQuiet = !mayPrint(region.body, functions);
 }
 

@@ -220,7 +220,9 @@ struct Region {
   std::string awaits;
   /// In an image that a link made: the number of the awaiting region that this one stands for.
   uint64_t number = 0;
-  auto fields() { return std::tie(file, line, parameters, plans, isQuiet, awaits, number); }
+  /// It is sequential code with no data clauses, and so may work on the host's own memory.
+  bool isScop = false;
+  auto fields() { return std::tie(file, line, parameters, plans, isQuiet, awaits, number, isScop); }
 };
 
 /// A unit from which a link took device code.

@@ -22,6 +22,8 @@ struct Run {
   uint64_t kernels = 0;
   /// The time of the kernels that have ended.
   double seconds = 0;
+  /// A pointer that belongs to no allocation is one of the host's.
+  bool usesHostMemory = false;
 
   /// Waits for the queued kernels.
   void complete(Backend &backend);

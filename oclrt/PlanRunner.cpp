@@ -174,7 +174,7 @@ private:
   }
 
   bool isInHostMemory(const Datum &pointer) const {
-    return pointer.allocation->size == 0 && device.data().sharesMemory();
+    return pointer.allocation->size == 0 && run.usesHostMemory;
   }
 
   Buffer bufferOf(const Datum &pointer) const {

@@ -35,6 +35,7 @@ void addInnerCaptures(const image::Parameter &parameter, HostRange object,
 RegionCall::RegionCall(Runtime &runtime, Device &device, const RegionRef &region, Lane *lane)
     : runtime(runtime), device(device), region(region), order{region.site(), lane},
       execution{region} {
+  execution.usesHostMemory = device.data().sharesMemory();
   values.reserve(region.region().parameters.size());
 }
 
@@ -110,7 +111,7 @@ void RegionCall::translate(std::span<const Capture> captures) {
     else
       device.data().redirect(capture.member, value, order);
   }
-  if (!holders.empty() && !device.data().sharesMemory())
+  if (!holders.empty() && !execution.usesHostMemory)
     redirectStrayPointers(captures);
 }
 
@@ -159,7 +160,7 @@ DeviceAddress RegionCall::targetOf(const Capture &capture) {
     return translateCapturedPointer(target);
   if (std::optional<DevicePointer> mapped = device.data().find(target))
     return translations.emplace_back(target, *mapped).device.address;
-  if (device.data().sharesMemory())
+  if (execution.usesHostMemory)
     return target;
   if (const PrivateCopy *copy = privateCopyOf(target))
     return copy->translate(target);
@@ -207,7 +208,7 @@ void RegionCall::returnBorrowed() {
 
 DeviceAddress RegionCall::translateCapturedPointer(uintptr_t pointer) {
   DeviceAddress address = translatePointer(pointer);
-  if (address != pointer || pointer == 0 || device.data().sharesMemory() ||
+  if (address != pointer || pointer == 0 || execution.usesHostMemory ||
       device.memory().find(pointer))
     return address;
   canRunUnnoticed = false;
@@ -277,7 +278,7 @@ void RegionCall::runNow() {
   for (const auto &[position, bits] : lateValues)
     values[position].address = *bits;
   addToWorkload(reinterpret_cast<uintptr_t>(&region.region()));
-  if (canRunUnnoticed && region.region().isQuiet && !device.data().sharesMemory() &&
+  if (canRunUnnoticed && region.region().isQuiet && !execution.usesHostMemory &&
       !runtime.settings().alwaysWaits)
     execution.workload = workload;
   runPlan(runtime, device, device.backend(), execution, values);

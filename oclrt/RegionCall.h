@@ -39,6 +39,8 @@ public:
   /// region uses and nothing has attached.
   void translate(std::span<const Capture> captures);
 
+  /// The pointers are the host's own, and the device must be able to follow them.
+  void useHostMemory() { execution.usesHostMemory = true; }
   /// The kernels would be wrong with these arguments.
   void forbid(std::string reason) { obstacle = std::move(reason); }
   /// If the device cannot run the region, says so, and returns why. The host must then stand in.

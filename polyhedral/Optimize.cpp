@@ -7,6 +7,8 @@
 #include "polyhedral/emit/Plan.h"
 #include "polyhedral/model/FlatLoops.h"
 #include "polyhedral/model/Guards.h"
+#include "polyhedral/model/Phases.h"
+#include "polyhedral/schedule/Fusion.h"
 
 #include <algorithm>
 #include <utility>
@@ -17,12 +19,14 @@ using namespace ir;
 namespace {
 
 /// A parallel nest keeps its statements together, unless one of them may hide a contraction.
-Scop scopOf(const Stmt &stmt, Level level, Expr &condition) {
-  Nest nest = prepareNest(stmt);
+Scop scopOf(const Block &loops, Level level, Expr &condition) {
+  Nest nest = prepareNests(loops);
   condition = splitFlatLoops(nest);
+  if (!loops.front().is<Workshare>() || isWholeNest(loops.front()))
+    unrollPhases(nest.body);
   Scop scop = extractScop(std::move(nest));
   constexpr size_t contractionDepth = 3;
-  if (!stmt.is<Workshare>() || isWholeNest(stmt) ||
+  if (!loops.front().is<Workshare>() || isWholeNest(loops.front()) ||
       (level == Level::All && scop.depth() >= contractionDepth && scop.hasSums()))
     splitStatements(scop);
   return scop;
@@ -30,13 +34,15 @@ Scop scopOf(const Stmt &stmt, Level level, Expr &condition) {
 
 class Optimizer {
 public:
-  Optimizer(const Stmt &stmt, const targets::Target &target, const Options &options)
-      : stmt(stmt), target(target), options(options),
-        scop(scopOf(stmt, options.level, hasWholeRows)), guard{scop.setup},
+  Optimizer(const Block &loops, const targets::Target &target, const Options &options)
+      : stmt(loops.front()), count(loops.size()), target(target), options(options),
+        scop(scopOf(loops, options.level, hasWholeRows)), guard{scop.setup},
         ranges(scop, guard.setup) {}
 
   Tuning run() {
     std::vector<Shape> shapes = analyze();
+    if (count > 1 && !gainsFromFusion(*nest))
+      return {};
     guard.condition = both(both(hasWholeRows, rowsStayApart(shapes, scop, ranges)),
                            both(noWrapping(scop, ranges), noOverlap(scop, ranges, guard.setup)));
     if (isConstant(guard.condition, 0))
@@ -51,17 +57,25 @@ public:
     guard.fast = chooseByVectorWidth(target, variants, [&](const targets::VectorUnit &unit) {
       return emitPlan(schedule, target, unit, options, stmt.location.line, tuning);
     });
+    if (count > 1) {
+      // Singly, the loops may still be vectorized on the word of their directives.
+      if (!tuning.hasVectors && options.level > Level::Tile)
+        return {};
+      tuning.remarks.front().insert(0, concat(count, " nests fused; "));
+    }
     tuning.guard = std::move(guard);
     return tuning;
   }
 
 private:
   bool isWorthIt(const Schedule &schedule) const {
-    auto hasWavefronts = anyStep(
-        schedule, [](const Step &step) { return std::holds_alternative<Wavefronts>(step.how); });
     // The workshares in a sequential loop are tuned singly, unless the loop itself brings reuse.
     if (!stmt.is<Workshare>())
-      return hasContraction(schedule) || hasWavefronts;
+      return hasContraction(schedule) || anyStep(schedule, [](const Step &step) {
+               const auto *blocks = std::get_if<Repeated>(&step.how);
+               return std::holds_alternative<Wavefronts>(step.how) ||
+                      (blocks != nullptr && blocks->stride > 1);
+             });
     auto isSerial = [](const Step &step) { return std::holds_alternative<Serial>(step.how); };
     if (isWholeNest(stmt)) {
       if (std::ranges::all_of(schedule, isSerial))
@@ -90,7 +104,7 @@ private:
       shapes = recoverShapes(scop, false);
     nest = makePart(isl, withSubscripts(scop, shapes));
     size_t sequential = sequentialLoops();
-    if (!stmt.is<Workshare>() || sequential == 0)
+    if (sequential == 0)
       return shapes;
     // The dependences may only come from a dimension that was missed.
     std::optional<std::vector<Shape>> withPlanes = guessPlanes(shapes);
@@ -116,7 +130,9 @@ private:
     }
   }
 
+  /// The first of `count` loops.
   const Stmt &stmt;
+  size_t count;
   const targets::Target &target;
   const Options &options;
   Expr hasWholeRows;
@@ -127,6 +143,18 @@ private:
   PartRef nest;
 };
 
+Tuning tryToOptimize(const Block &loops, const targets::Target &target, const Options &options) {
+  if (!isTuned(target, options))
+    return {};
+  try {
+    return Optimizer(loops, target, options).run();
+  } catch (const NotModelled &obstacle) {
+    return {.obstacle = obstacle.reason};
+  } catch (const isl::exception &failure) {
+    return {.obstacle = concat("isl gave up on it (", failure.what(), ")"), .wasTooCostly = true};
+  }
+}
+
 } // namespace
 
 bool isTuned(const targets::Target &target, const Options &options) {
@@ -134,15 +162,11 @@ bool isTuned(const targets::Target &target, const Options &options) {
 }
 
 Tuning optimize(const Stmt &stmt, const targets::Target &target, const Options &options) {
-  if (!isTuned(target, options))
-    return {};
-  try {
-    return Optimizer(stmt, target, options).run();
-  } catch (const NotModelled &obstacle) {
-    return {.obstacle = obstacle.reason};
-  } catch (const isl::exception &failure) {
-    return {.obstacle = concat("isl gave up on it (", failure.what(), ")")};
-  }
+  return tryToOptimize({stmt}, target, options);
+}
+
+Tuning fuse(const Block &loops, const targets::Target &target, const Options &options) {
+  return tryToOptimize(loops, target, options);
 }
 
 } // namespace aclang::polyhedral

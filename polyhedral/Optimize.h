@@ -36,6 +36,7 @@ struct Tuning {
   std::vector<std::string> remarks;
   /// If there is no guard, what stood in the way.
   std::string obstacle;
+  bool wasTooCostly = false;
 };
 
 /// Whether this class of device gets more than the general kernels.
@@ -43,5 +44,8 @@ bool isTuned(const targets::Target &target, const Options &options);
 
 /// `stmt` is a Workshare, or a plan's For around workshares.
 Tuning optimize(const ir::Stmt &stmt, const targets::Target &target, const Options &options);
+
+/// One kernel for consecutive workshares. There is no guard unless that is right and pays.
+Tuning fuse(const ir::Block &loops, const targets::Target &target, const Options &options);
 
 } // namespace aclang::polyhedral

@@ -13,18 +13,49 @@ namespace {
 /// The directive's name is spelled like this, though the parser sees `kernels`.
 constexpr llvm::StringLiteral spelling = "aclang_scop";
 
+/// Clang would only miss a brace, and at the end of the file.
+class OpenScopCheck : public clang::PPCallbacks {
+public:
+  OpenScopCheck(clang::Preprocessor &preprocessor, std::shared_ptr<clang::SourceLocation> start)
+      : preprocessor(preprocessor), start(std::move(start)) {}
+
+  void EndOfMainFile() override {
+    if (start->isValid())
+      refuse(preprocessor, make(tok::identifier, *start), "this scop has no '#pragma endscop'");
+  }
+
+private:
+  clang::Preprocessor &preprocessor;
+  std::shared_ptr<clang::SourceLocation> start;
+};
+
+struct EndOfFileHook : clang::DependencyCollector {
+  explicit EndOfFileHook(std::shared_ptr<clang::SourceLocation> start) : start(std::move(start)) {}
+
+  void attachToPreprocessor(clang::Preprocessor &preprocessor) override {
+    preprocessor.addPPCallbacks(std::make_unique<OpenScopCheck>(preprocessor, start));
+  }
+  void attachToASTReader(clang::ASTReader &) override {}
+
+  std::shared_ptr<clang::SourceLocation> start;
+};
+
 } // namespace
 
 void readScopPragmas(clang::CompilerInstance &compiler, const std::function<void()> &onPragma) {
-  auto isOpen = std::make_shared<bool>(false);
-  auto toggle = [&compiler, isOpen](const Pragma &pragma, bool opens) {
+  auto start = std::make_shared<clang::SourceLocation>();
+  auto toggle = [&compiler, start](const Pragma &pragma, bool opens) {
+    bool isOpen = start->isValid();
     const char *problem = !pragma.words.empty() ? "this pragma takes no clauses" : nullptr;
-    if (*isOpen == opens)
+    if (isOpen == opens)
       problem = opens ? "a scop cannot start inside another" : "this 'endscop' ends no scop";
     if (problem != nullptr)
       refuse(compiler.getPreprocessor(), make(tok::identifier, pragma.begin), problem);
-    return std::exchange(*isOpen, opens) != opens;
+    if (isOpen != opens)
+      *start = opens ? pragma.begin : clang::SourceLocation();
+    return isOpen != opens;
   };
+  compiler.addDependencyCollector(std::make_shared<EndOfFileHook>(start));
   addFamily(compiler, "scop", [&compiler, toggle, onPragma](const Pragma &pragma) {
     if (!toggle(pragma, true))
       return std::vector<Token>();

@@ -1,6 +1,7 @@
 #include "codegen/opencl/Helpers.h"
 
 #include "codegen/opencl/CpuMath.h"
+#include "ir/Diagnostics.h"
 
 #include <array>
 #include <map>
@@ -64,6 +65,27 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 2> macros = 
 )text"},
 }};
 
+/// PoCL builds each vector from single loads, and then shares the elements of those that overlap,
+/// which cuts a stencil's vectors into pieces. `_cl_` starts its own names for the functions.
+std::string wholeVectorAccesses(std::string_view code) {
+  std::string text;
+  for (int lanes : {2, 4, 8, 16}) {
+    if (std::string name = concat("vload", lanes); code.find(name) != std::string_view::npos)
+      text += concat("#define _cl_", name, "(zero, from) ({ __typeof__(_cl_", name,
+                     "(0, from)) aclang_in; \\\n  __builtin_memcpy(&aclang_in, from, sizeof "
+                     "aclang_in); aclang_in; })\n");
+    if (std::string name = concat("vstore", lanes); code.find(name) != std::string_view::npos)
+      text += concat("#define _cl_", name, "(value, zero, to) ({ __typeof__(vload", lanes,
+                     "(0, to)) aclang_out = value; \\\n  __builtin_memcpy(to, &aclang_out, sizeof "
+                     "aclang_out); })\n");
+  }
+  if (text.empty())
+    return text;
+  return concat("#if defined(POCL_DEVICE_ADDRESS_BITS) && (defined(__x86_64__) || "
+                "defined(__aarch64__))\n",
+                text, "#endif\n\n");
+}
+
 } // namespace
 
 std::string spellingOfMath(const std::string &name) {
@@ -71,7 +93,7 @@ std::string spellingOfMath(const std::string &name) {
 }
 
 std::string helpersFor(std::string_view code) {
-  std::string text = cpuMathFor(code);
+  std::string text = cpuMathFor(code) + wholeVectorAccesses(code);
   for (const auto &[name, definition] : helpers())
     if (code.find(spellingOfMath(name) + "(") != std::string_view::npos)
       text += definition;

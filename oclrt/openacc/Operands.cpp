@@ -51,6 +51,12 @@ Operands::Operands(Runtime &runtime, Device &device, const RegionRef &region,
       if (sections[i].tag == tag && isTranslated(sections[i]) && !findInClauses(i) &&
           !findInEnclosingClauses(i))
         tag == Tag::Mapped ? findVariable(i) : findTarget(i);
+  if (region.region().isScop && (unknownData = findUnknownData())) {
+    clauses.items.clear();
+    clauses.attachments.clear();
+    std::ranges::fill(operands, Operand());
+    return;
+  }
   for (size_t i = 0; i < sections.size(); ++i)
     if (isTranslated(sections[i]) && !operands[i].item)
       findAlias(i);
@@ -230,6 +236,21 @@ bool Operands::isInferred(size_t item) const {
       operands, [&](const Operand &each) { return each.isInferred && each.item == item; });
 }
 
+/// A scop has no clause with which to make up for it. Data that another construct has put on the
+/// device must be used there.
+std::optional<std::string> Operands::findUnknownData() const {
+  if (std::ranges::any_of(clauses.items,
+                          [&](const DataItem &item) { return device.data().overlaps(item.range); }))
+    return std::nullopt;
+  for (size_t i = 0; i < sections.size(); ++i)
+    if (isTranslated(sections[i]) && isUsed(parameters[i]) && !operands[i].item &&
+        !operands[i].needsNoData && !device.memory().find(sections[i].object))
+      return concat("it is not known how much of '", sections[i].name, "' it uses");
+  if (followsPointers(region))
+    return "it follows pointers that are stored in its data";
+  return std::nullopt;
+}
+
 /// A pointer of unknown extent may still point into what another parameter has brought.
 void Operands::findAlias(size_t i) {
   uintptr_t pointer = sections[i].object;
@@ -348,8 +369,10 @@ void Operands::dropRepeatedTransfers() {
 
 /// Whether the region may write these bytes through a parameter.
 bool Operands::mayWrite(size_t i, HostRange range) {
-  if (!parameters[i].writes || !isTranslated(sections[i]) || !operands[i].item)
+  if (!parameters[i].writes || !isTranslated(sections[i]))
     return false;
+  if (!operands[i].item)
+    return unknownData && range.contains({sections[i].object, 1});
   HostRange held = clauses.items[*operands[i].item].range;
   if (std::optional<Presence> part = device.data().presenceOf(held))
     held = hull(held, part->range);
@@ -381,7 +404,7 @@ DevicePointer Operands::withoutItem(size_t i) {
       !device.info().followsPointers)
     throw Error(
         concat("'", section.name, "' is in deviceptr, but does not point to device memory"));
-  if (!isTranslated(section) || section.has(Flag::MayBeAbsent))
+  if (!isTranslated(section) || section.has(Flag::MayBeAbsent) || unknownData)
     return {pointer};
   bool needsData =
       isUsed(parameters[i]) && !operands[i].needsNoData && !device.data().sharesMemory();
@@ -401,6 +424,10 @@ DevicePointer Operands::withoutItem(size_t i) {
 }
 
 void Operands::passTo(RegionCall &call, std::span<const std::optional<DevicePointer>> bases) {
+  if (unknownData)
+    call.useHostMemory();
+  if (unknownData && !device.info().reachesHostMemory)
+    call.forbid(*unknownData);
   for (size_t i = 0; i < sections.size(); ++i) {
     const Section &section = sections[i];
     const Operand &operand = operands[i];

@@ -37,6 +37,7 @@ private:
   void findVariable(size_t i);
   void findTarget(size_t i);
   bool isInferred(size_t item) const;
+  std::optional<std::string> findUnknownData() const;
   void findAlias(size_t i);
   void hold(size_t i, HostRange range, bool isCopied);
   void holdPart(size_t i, const Presence &part);
@@ -54,6 +55,8 @@ private:
   const std::vector<image::Parameter> &parameters;
   const std::vector<Section> &sections;
   bool hasCaptures;
+  /// If set, this is a scop that works on the host's memory, and that is why.
+  std::optional<std::string> unknownData;
   Clauses &clauses;
   Order order;
   std::vector<Operand> operands;

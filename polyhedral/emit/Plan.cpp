@@ -4,6 +4,7 @@
 #include "ir/Loops.h"
 #include "ir/Walk.h"
 #include "polyhedral/emit/Kernels.h"
+#include "polyhedral/vector/Chains.h"
 #include "polyhedral/vector/KeepInRegisters.h"
 #include "polyhedral/vector/Vectorize.h"
 
@@ -49,6 +50,14 @@ Block emitParallel(const KernelContext &context, const Parallel &kernel) {
   Expr results = mul(extent(kernel.contraction->rowAxis), extent(kernel.contraction->columnAxis));
   return {If{le(int64(fewestResults), results), std::move(packed),
              cloneWithFreshVariables(emitTiledKernel(context, kernel.group, kernel.order))}};
+}
+
+/// Whether each point is one chain of dependences, so that scalar code would idle, and be slower
+/// than a count of its operations suggests.
+bool waitsForItself(const Part &part, const Parallel &kernel) {
+  std::vector<size_t> inner = kernel.group.innerLoops(part.scop, part.deepest());
+  return kernel.order.kind == PointOrder::Kind::AxisLanes && !inner.empty() &&
+         !part.scop.constantTrips(inner.back()) && part.model.carriesDependence(inner.back());
 }
 
 std::string quote(const Var &variable) { return concat("'", variable->name, "'"); }
@@ -115,21 +124,22 @@ public:
 
 private:
   /// Returns whether any loop has got lanes.
-  bool finish(Block &code, bool isContraction = false) {
+  bool finish(Block &code, bool needsLanes = false) {
     // The estimates of cost are rough, and know less than the schedule does.
     VectorOptions vectors{.vectorBytes = unit.bytes,
                           .useVectorTypes = options.level > Level::Stripmine,
                           .isScheduled = true,
-                          .allowance = isContraction ? 2 : 1.2};
+                          .allowance = needsLanes ? 2 : 1.2};
     bool hasLanes = false;
     walk(code, [&](Stmt &step) {
       if (auto *launch = step.as<Launch>()) {
         keepInRegisters(launch->body, true);
         if (options.level > Level::Tile)
           hasLanes |= !vectorizeLoops(launch->body, vectors).empty();
+        shortenChains(launch->body);
       }
     });
-    tuning.hasVectors |= hasLanes || isContraction;
+    tuning.hasVectors |= hasLanes;
     return hasLanes;
   }
 
@@ -141,7 +151,8 @@ private:
   void emit(const Part &part, const Parallel &kernel, const KernelContext &context,
             const std::string &prefix, Block &out) {
     Block code = emitParallel(context, kernel);
-    bool hasLanes = finish(code, kernel.contraction.has_value());
+    bool hasLanes = finish(code, kernel.contraction || waitsForItself(part, kernel));
+    tuning.hasVectors |= kernel.contraction.has_value();
     tuning.remarks.push_back(prefix + describe(part.scop, kernel, hasLanes, options.level));
     append(out, std::move(code));
   }
@@ -171,16 +182,12 @@ private:
   void emit(const Part &part, const Repeated &repeated, const KernelContext &context,
             const std::string &prefix, Block &out) {
     Interval range = context.ranges.hull(repeated.range);
-    bool isRun = std::holds_alternative<Wavefronts>(repeated.body.front().how);
-    Atom step = repeated.range[std::min(part.deepest(), repeated.range.size() - 1)]
-                    .terms()
-                    .begin()
-                    ->first[0];
-    std::string name = quote(part.scop.values[step]->variable);
-    std::string inner = isRun                  ? prefix
-                        : repeated.stride == 1 ? concat(prefix, "for each ", name, ": ")
-                                               : concat(prefix, "for each block of ",
-                                                        repeated.stride, " ", name, ": ");
+    bool isRun = !repeated.original;
+    std::string inner =
+        isRun ? prefix
+              : concat(prefix, "for each ",
+                       repeated.stride > 1 ? concat("block of ", repeated.stride, " ") : "",
+                       quote(repeated.original), ": ");
     Block loop;
     Expr end = let(loop, "end", plus(range.high, 1));
     loop.emplace_back(

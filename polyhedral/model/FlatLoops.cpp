@@ -54,6 +54,13 @@ Expr findRowLength(const For &loop, const Effects &effects) {
   std::vector<Expr> divisions = divisionsIn(loop, effects);
   if (std::ranges::none_of(divisions, [](const Expr &each) { return each->is(Op::Div); }))
     return nullptr;
+  // The vectorizer also frees a row of `(k + shift) % n`, which would be left here.
+  if (containsExpr(loop.body, [&](const Expr &expr) {
+        return (expr->is(Op::Div) || expr->is(Op::Rem)) && !expr->operands[1]->is(Op::Int) &&
+               expr->type.isInt() && mentions(expr->operands[0], loop.counter) &&
+               (expr->operands[0]->is(Op::Add) || expr->operands[0]->is(Op::Sub));
+      }))
+    return nullptr;
   // A remainder that is divided again is that of a plane.
   auto isDividedAgain = [&](const Expr &division) {
     return division->is(Op::Rem) && containsExpr(loop.body, [&](const Expr &expr) {
@@ -135,15 +142,16 @@ private:
       return cast(expr->type, expr->is(Op::Div) ? rem(use(row), rows) : use(column));
     };
     rewrite(body, rule);
-    // A later division of the row must see that its dividend is the counter itself.
-    rewrite(body, [&](const Expr &expr) -> Expr {
-      if ((!expr->is(Op::Div) && !expr->is(Op::Rem)) || !effects.isParameter(expr->operands[1]) ||
-          !same(expr->operands[0], cast(expr->type, use(row))) ||
-          expr->type.bits() < loop.counter->type.bits())
-        return nullptr;
-      condition = both(condition, le(int64(1), toInt64(expr->operands[1])));
-      return cast(expr->type, binary(expr->op, use(row), toInt64(expr->operands[1])));
-    });
+    // A later split must see that what is divided is the counter itself.
+    for (const Var &counter : {row, column})
+      rewrite(body, [&](const Expr &expr) -> Expr {
+        if ((!expr->is(Op::Div) && !expr->is(Op::Rem)) || !effects.isParameter(expr->operands[1]) ||
+            !same(expr->operands[0], cast(expr->type, use(counter))) ||
+            expr->type.bits() < loop.counter->type.bits())
+          return nullptr;
+        condition = both(condition, le(int64(1), toInt64(expr->operands[1])));
+        return cast(expr->type, binary(expr->op, use(counter), toInt64(expr->operands[1])));
+      });
     For columns{column, int64(0), length, std::move(body)};
     columns.accumulators = loop.accumulators;
     loop.end = rowsIn(loop.end, length, 0);

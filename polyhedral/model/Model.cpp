@@ -1,15 +1,11 @@
 #include "polyhedral/model/Model.h"
 
 #include <isl/map.h>
-#include <isl/options.h>
 
 #include <algorithm>
 
 namespace aclang::polyhedral {
 namespace {
-
-/// About two seconds of work.
-constexpr unsigned long mostOperations = 12'000'000;
 
 isl::map equate(const isl::map &relation, size_t from, size_t to) {
   return isl::manage(isl_map_equate(relation.copy(), isl_dim_in, static_cast<int>(from),
@@ -17,11 +13,6 @@ isl::map equate(const isl::map &relation, size_t from, size_t to) {
 }
 
 } // namespace
-
-IslContext::IslContext() : context(isl_ctx_alloc(), isl_ctx_free) {
-  isl_options_set_on_error(context.get(), ISL_ON_ERROR_CONTINUE);
-  isl_ctx_set_max_operations(context.get(), mostOperations);
-}
 
 std::string Model::parameters(const std::vector<std::string> &extra) const {
   std::string list;

@@ -1,20 +1,9 @@
 #pragma once
 
+#include "polyhedral/model/IslContext.h"
 #include "polyhedral/model/Subscripts.h"
 
-#include <isl/cpp.h>
-
 namespace aclang::polyhedral {
-
-/// An isl context with a limit on its work. Past the limit, isl throws isl::exception.
-class IslContext {
-public:
-  IslContext();
-  isl::ctx get() const { return context.get(); }
-
-private:
-  std::unique_ptr<isl_ctx, void (*)(isl_ctx *)> context;
-};
 
 /// A scop's instances and dependences, in isl. Statement n is called `Sn`, and its dimensions are
 /// the counters of its loops.

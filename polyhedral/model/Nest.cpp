@@ -35,7 +35,7 @@ void refuseWhatHasNoModel(const Block &body) {
   walk(body, [](const Stmt &stmt) {
     if (const auto *call = stmt.as<Call>())
       throw NotModelled(concat("it calls '", call->callee, "', which is too large to inline"));
-    if (stmt.is<Atomic, Critical, Print, Fail, Fence, Fork, Launch, Guard>())
+    if (stmt.is<Atomic, Critical, Print, Fail, Fence, Fork, Guard>())
       throw NotModelled("it synchronizes or prints");
     if (stmt.is<Allocate>())
       throw NotModelled("it has a private array of run-time length");
@@ -164,13 +164,18 @@ void exposeSubscripts(Nest &nest) {
   hoistInvariants(nest);
 }
 
-Nest prepareNest(const Stmt &stmt) {
-  Nest nest{.body = {stmt}};
-  if (const auto *workshare = stmt.as<Workshare>()) {
+Nest prepareNests(const Block &loops) {
+  Nest nest;
+  for (const Stmt &stmt : loops) {
+    const auto *workshare = stmt.as<Workshare>();
+    if (workshare == nullptr) {
+      nest.body.push_back(stmt);
+      continue;
+    }
     if (VarSet kept = effectsOf(workshare->privates).declared; !kept.empty())
       throw NotModelled(
           concat("each thread keeps its own '", (*kept.begin())->name, "' across iterations"));
-    nest.body = workshare->body;
+    append(nest.body, workshare->body);
     for (const Reduction &reduction : workshare->reductions) {
       if (reduction.combine == Combine::Custom)
         throw NotModelled(
@@ -182,6 +187,10 @@ Nest prepareNest(const Stmt &stmt) {
     }
   }
   runOnOneThread(nest.body);
+  // So far, the only launches are those of the serial code between workshares.
+  expandEach(nest.body, [](Stmt stmt, Block &out) {
+    append(out, stmt.is<Launch>() ? std::move(stmt.as<Launch>()->body) : Block{std::move(stmt)});
+  });
   if (contains<Goto, Continue>(nest.body))
     if (std::optional<Block> structured = structureJumps(nest.body)) {
       nest.body = std::move(*structured);

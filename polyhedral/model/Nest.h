@@ -8,7 +8,7 @@ namespace aclang::polyhedral {
 ///
 /// The rewriting assumes that different pointers reach different data. Guards check that later.
 struct Nest {
-  /// One For.
+  /// One For, or several that may be fused.
   ir::Block body;
   /// Scalar reductions over the whole nest. Each task may have a partial result of its own.
   std::vector<ir::Reduction> reductions;
@@ -20,7 +20,7 @@ struct Nest {
 /// stores to what the nest reads.
 void exposeSubscripts(Nest &nest);
 
-/// `stmt` is a Workshare, or a plan's For with workshares inside. Throws NotModelled.
-Nest prepareNest(const ir::Stmt &stmt);
+/// Each is a Workshare, or a plan's For with workshares inside. Throws NotModelled.
+Nest prepareNests(const ir::Block &loops);
 
 } // namespace aclang::polyhedral

@@ -16,7 +16,7 @@ namespace {
 constexpr int64_t fewestTrips = 8;
 
 /// The one place that a straight run of assignments updates.
-const Access *accumulatorOf(const Statement &statement) {
+const Access *accumulatorOf(const Statement &statement, bool mayReadLocals = false) {
   auto written = std::ranges::find(statement.accesses, true, &Access::writes);
   if (statement.loops.size() < 3 || written == statement.accesses.end() ||
       !written->place->type.isNumber() || written->place->type.isBool() ||
@@ -24,7 +24,8 @@ const Access *accumulatorOf(const Statement &statement) {
       contains<For, While, Switch>(statement.body))
     return nullptr;
   bool isAlone = std::ranges::all_of(statement.accesses, [&](const Access &access) {
-    return same(access.place, written->place) || (!access.writes && !access.isLocal);
+    return same(access.place, written->place) ||
+           (!access.writes && (mayReadLocals || !access.isLocal));
   });
   return isAlone ? &*written : nullptr;
 }
@@ -231,7 +232,8 @@ private:
 } // namespace
 
 bool mayBeContraction(const Statement &statement) {
-  const Access *accumulator = accumulatorOf(statement);
+  // Locals can be expanded.
+  const Access *accumulator = accumulatorOf(statement, true);
   return accumulator != nullptr && std::ranges::count_if(statement.accesses, [&](const Access &a) {
                                      return same(a.place, accumulator->place);
                                    }) > 1;

@@ -27,6 +27,16 @@ std::vector<const Access *> accessesTo(const Var &base, const Scop &scop) {
   return found;
 }
 
+/// Those of the `depth` outer loops that do not choose among the array's elements.
+std::vector<size_t> loopsThatReuse(const Var &base, const Scop &scop, size_t depth) {
+  std::vector<size_t> loops = outerLoops(scop.statements.front(), depth);
+  for (const Access *access : accessesTo(base, scop))
+    std::erase_if(loops, [&](size_t loop) {
+      return !access->offset.coefficientOf(scop.loops[loop].atom).isZero();
+    });
+  return loops;
+}
+
 /// Whether some array has a dimension for each of the loops, and `more` besides.
 bool isSpannedByAnArray(const Scop &scop, const std::vector<size_t> &loops, size_t more) {
   return std::ranges::any_of(scop.statements, [&](const Statement &statement) {
@@ -46,6 +56,62 @@ bool isSpannedByAnArray(const Scop &scop, const std::vector<size_t> &loops, size
   });
 }
 
+const Assign *loneAssignment(const Statement &statement) {
+  return statement.body.size() == 1 ? statement.body.front().as<Assign>() : nullptr;
+}
+
+/// Whether the element that a statement stores is free to hold the local for all of its life.
+///
+///   w = a[i]; for (k) w -= ...; a[i] = w / 2;
+bool canHold(const Part &part, const Scop::Local &local, size_t storer, const Access &home) {
+  const Scop &scop = part.scop;
+  std::vector<size_t> users = part.all();
+  std::erase_if(users, [&](size_t s) { return !scop.statements[s].uses(local.variable); });
+  for (size_t s = users.front(); s <= users.back(); ++s) {
+    const Statement &statement = scop.statements[s];
+    const Assign *assign = loneAssignment(statement);
+    bool isFirstValue = s == users.front() && statement.loops.size() == local.depth &&
+                        assign != nullptr && assign->target->variable == local.variable;
+    if (scop.sharedDepth(s, storer) < local.depth ||
+        (statement.uses(local.variable) &&
+         !std::ranges::all_of(scop.statements[storer].conditions, [&](const Condition &each) {
+           return std::ranges::count(statement.conditions, each.text, &Condition::text) > 0;
+         })))
+      return false;
+    for (const Access &access : statement.accesses) {
+      // After the store, the two must agree.
+      if (access.base == local.variable && s > storer &&
+          (access.writes ||
+           loneAssignment(scop.statements[storer])->value->variable != local.variable))
+        return false;
+      bool isHarmless = &access == &home || (!access.writes && (isFirstValue || s > storer));
+      if (!isHarmless && part.model.meetings(s, access, storer, home, local.depth))
+        return false;
+    }
+  }
+  return true;
+}
+
+/// An element of the program's own that can stand for the local, which then needs no scratch.
+const Access *findHome(const Part &part, const Scop::Local &local) {
+  for (size_t s : part.all()) {
+    const Statement &statement = part.scop.statements[s];
+    if (statement.loops.size() != local.depth || loneAssignment(statement) == nullptr ||
+        !statement.uses(local.variable))
+      continue;
+    for (const Access &store : statement.accesses)
+      if (store.writes && !store.isLocal && store.place->type == local.variable->type &&
+          std::ranges::none_of(
+              statement.loops,
+              [&](size_t loop) {
+                return store.offset.coefficientOf(part.scop.loops[loop].atom).isZero();
+              }) &&
+          canHold(part, local, s, store))
+        return &store;
+  }
+  return nullptr;
+}
+
 class Expander {
 public:
   explicit Expander(const Scop &original)
@@ -58,6 +124,27 @@ public:
     std::erase_if(scop.locals, [&](auto &each) { return each.variable == local.variable; });
   }
 
+  void moveLocal(const Var &local, const Access &home) {
+    for (Statement &statement : scop.statements) {
+      substitute(statement.body, {{local, home.place}});
+      for (Access &access : statement.accesses)
+        if (access.base == local) {
+          bool writes = access.writes;
+          access = home;
+          access.writes = writes;
+        }
+    }
+    std::erase_if(scop.locals, [&](auto &each) { return each.variable == local; });
+  }
+
+  /// Drops the copies between a local and its home.
+  void dropIdleStatements() {
+    std::erase_if(scop.statements, [](const Statement &statement) {
+      const Assign *assign = loneAssignment(statement);
+      return assign != nullptr && same(assign->target, assign->value);
+    });
+  }
+
   void expandArray(const Var &base, size_t depth) {
     std::vector<const Access *> accesses = accessesTo(base, scop);
     Type type = accesses.front()->place->type;
@@ -67,8 +154,12 @@ public:
       elements.push_back(access->offset.dividedBy(static_cast<int64_t>(type.size())));
     Interval range = ranges.hull(elements);
     std::vector<Statement> before = scop.statements;
-    expand(base, type, outerLoops(before.front(), depth), range.low,
-           plus(sub(range.high, range.low), 1));
+    std::vector<size_t> loops = loopsThatReuse(base, scop, depth);
+    std::vector<Atom> counters;
+    counters.reserve(loops.size());
+    for (size_t loop : loops)
+      counters.push_back(scop.loops[loop].atom);
+    expand(base, type, loops, range.low, plus(sub(range.high, range.low), 1));
     // An update has read what another statement wrote, and that one is copied.
     auto isFresh = [](const Statement &statement, const Access &store) {
       return std::ranges::none_of(statement.accesses, [&](const Access &access) {
@@ -79,7 +170,7 @@ public:
       for (size_t a = 0; a < before[s].accesses.size(); ++a)
         if (const Access &access = before[s].accesses[a];
             access.base == base && access.writes && isFresh(before[s], access))
-          copyBack(before[s], access, scop.statements[s].accesses[a], depth);
+          copyBack(before[s], access, scop.statements[s].accesses[a], counters);
   }
 
   Expansion result;
@@ -128,15 +219,16 @@ private:
       }
   }
 
-  void copyBack(Statement statement, const Access &original, Access copy, size_t depth) {
+  void copyBack(Statement statement, const Access &original, Access copy,
+                const std::vector<Atom> &counters) {
     copy.writes = false;
     statement.body = {Assign{original.place, copy.place}};
     statement.accesses = {std::move(copy), original};
     statement.position.front() = scop.statements.back().position.front() + 1;
     unshareLoops(scop, statement);
-    for (size_t loop : outerLoops(statement, depth))
-      scop.loops[loop].lower.insert(scop.loops[loop].lower.begin(),
-                                    scop.loops[loop].upper.front() - 1);
+    for (size_t number : statement.loops)
+      if (Loop &loop = scop.loops[number]; std::ranges::count(counters, loop.atom) > 0)
+        loop.lower.insert(loop.lower.begin(), loop.upper.front() - 1);
     scop.statements.push_back(std::move(statement));
   }
 
@@ -149,9 +241,15 @@ bool alwaysStores(const Statement &statement) {
   return std::ranges::all_of(statement.body, &Stmt::is<Decl, Assign>);
 }
 
-/// Whether the array's elements are plain numbers, at places that the outer loops do not choose.
+/// Whether the array's elements are plain numbers, at places that some outer loops do not choose.
 bool isTemporary(const Var &base, const Scop &scop, size_t depth) {
-  std::vector<size_t> loops = outerLoops(scop.statements.front(), depth);
+  std::vector<size_t> loops = loopsThatReuse(base, scop, depth);
+  auto varies = [&](const Polynomial &bound) { return scop.has(bound, Scop::Role::Counter); };
+  if (loops.empty() || std::ranges::any_of(loops, [&](size_t loop) {
+        return std::ranges::any_of(scop.loops[loop].lower, varies) ||
+               std::ranges::any_of(scop.loops[loop].upper, varies);
+      }))
+    return false;
   std::vector<const Access *> accesses = accessesTo(base, scop);
   const Type &type = accesses.front()->place->type;
   std::set<Atom> counters;
@@ -226,13 +324,30 @@ std::optional<Expansion> expandLocals(const Part &part) {
   if (scop.locals.empty())
     return std::nullopt;
   Expander expander(scop);
+  std::vector<std::pair<size_t, const Access *>> homes;
   for (const Scop::Local &local : scop.locals) {
-    const Statement &user = *std::ranges::find_if(
+    auto user = std::ranges::find_if(
         scop.statements, [&](const Statement &each) { return each.uses(local.variable); });
-    if (!canMove(local, scop) || !isSpannedByAnArray(scop, outerLoops(user, local.depth), 0))
+    if (!canMove(local, scop) || !isSpannedByAnArray(scop, outerLoops(*user, local.depth), 0))
       return std::nullopt;
-    expander.expandLocal(local);
+    size_t first = user - scop.statements.begin();
+    // Two that live at once might be given one element.
+    const Access *home = findHome(part, local);
+    if (home != nullptr && std::ranges::none_of(homes, [&](const auto &taken) {
+          return taken.second->base == home->base && taken.first >= first;
+        })) {
+      size_t last = first;
+      for (size_t s : part.all())
+        last = scop.statements[s].uses(local.variable) ? s : last;
+      homes.emplace_back(last, home);
+      expander.moveLocal(local.variable, *home);
+    } else {
+      expander.expandLocal(local);
+    }
   }
+  expander.dropIdleStatements();
+  if (expander.result.scop.statements.empty())
+    return std::nullopt;
   return std::move(expander.result);
 }
 

@@ -16,7 +16,7 @@ struct Expansion {
   std::vector<ir::Var> expanded;
 };
 
-/// Expands all the locals, if they are all numbers.
+/// Expands all the locals, if they are all numbers. One that ends up in an array lives there.
 std::optional<Expansion> expandLocals(const Part &part);
 
 /// Moves into memory the locals that no loop encloses, so that they can cross from one kernel to

@@ -94,16 +94,44 @@ private:
     });
   }
 
+  /// Whether the loop's costly terms can be computed in lanes, and then summed in order.
+  bool sumsCostlyTerms(size_t statement) const {
+    const Statement &source = scop.statements[statement];
+    for (size_t other = 0; other < scop.statements.size(); ++other)
+      if (other != statement && scop.sharedDepth(other, statement) == source.loops.size())
+        return false;
+    // The vectorizer gives up on any other use of a local.
+    return ir::containsExpr(source.body,
+                            [](const ir::Expr &expr) {
+                              return expr->type.isFloat() &&
+                                     (expr->is(ir::Op::Math) || expr->is(ir::Op::Div));
+                            }) &&
+           model.sumsApart(statement) &&
+           std::ranges::all_of(source.accesses, [&](const Access &access) {
+             return !access.writes ||
+                    (access.isLocal ? access.place->variable != nullptr
+                                    : strideOf(scop, access, source.loops.back()) == Stride::Unit);
+           });
+  }
+
   void findLaneLoops() {
     for (size_t statement : hottest) {
       std::vector<size_t> inner = group.innerLoops(scop, statement);
-      if (!inner.empty() && !isShort(inner.back()) &&
-          scop.statements[statement].loops.back() == inner.back() &&
-          cost(statement, inner.back()) <=
-              cost(statement, group.axes[order.fastAxis].at(statement)) &&
-          canTakeLanes(inner.back()))
+      if (inner.empty() || isShort(inner.back()) ||
+          scop.statements[statement].loops.back() != inner.back())
+        continue;
+      int saving =
+          cost(statement, group.axes[order.fastAxis].at(statement)) - cost(statement, inner.back());
+      if ((saving >= 0 && canTakeLanes(inner.back())) ||
+          (saving > 0 && writesRows(statement) && sumsCostlyTerms(statement)))
         order.laneLoops.push_back(inner.back());
     }
+  }
+
+  bool writesRows(size_t statement) const {
+    return std::ranges::any_of(scop.statements[statement].accesses, [](const Access &access) {
+      return access.writes && !access.isLocal;
+    });
   }
 
   bool walksDownColumns() const {

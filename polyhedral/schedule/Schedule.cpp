@@ -3,6 +3,7 @@
 #include "ir/Build.h"
 #include "polyhedral/schedule/Blocks.h"
 #include "polyhedral/schedule/Expansion.h"
+#include "polyhedral/schedule/Strides.h"
 
 #include <algorithm>
 #include <utility>
@@ -16,6 +17,18 @@ constexpr int64_t longBlock = 128;
 constexpr int64_t shortBlock = 32;
 /// Time steps in one set of wavefronts, which keeps down the number of empty tiles.
 constexpr int64_t longestRun = 512;
+
+bool writesDownColumns(const Scop &scop) {
+  return std::ranges::any_of(scop.statements, [&](const Statement &statement) {
+    return statement.loops.size() > 2 &&
+           std::ranges::any_of(statement.accesses, [&](const Access &access) {
+             return access.writes &&
+                    strideOf(scop, access, statement.loops.back()) == Stride::Other &&
+                    strideOf(scop, access, statement.loops.front()) == Stride::Zero &&
+                    strideOf(scop, access, statement.loops[1]) == Stride::Unit;
+           });
+  });
+}
 
 class Scheduler {
 public:
@@ -109,7 +122,11 @@ private:
     if (std::optional<Expansion> expansion = expandArrays(*part))
       return expanded(part, std::move(*expansion));
     size_t depth = part->scop.statements[part->deepest()].loops.size();
-    step = inBlocks(part, givenBlock.value_or(depth > 2 ? shortBlock : longBlock), false);
+    int64_t size = givenBlock.value_or(depth > 2 ? shortBlock : longBlock);
+    // Blocks and tiles keep the program's order inside, but a parallel kernel can choose its own.
+    step = writesDownColumns(part->scop) ? byIteration(part) : std::nullopt;
+    step = step ? step : inBlocks(part, size, false);
+    step = step ? step : inBlocksWithoutLocals(part, size);
     step = step ? step : inWavefronts(part);
     step = step ? step : inBlocks(part, 1, false);
     return step ? step : byIteration(part);
@@ -118,21 +135,45 @@ private:
   std::optional<Step> aroundContraction(const PartRef &part) const {
     if (std::optional<Step> step = inBlocks(part, givenBlock.value_or(longBlock), true))
       return step;
-    std::optional<Expansion> expansion = expandLocals(*part);
-    std::optional<Step> step = expansion ? expanded(part, std::move(*expansion)) : std::nullopt;
-    return step && hasContraction({*step}) ? step : std::nullopt;
+    for (auto expand : {expandLocals, expandArrays})
+      if (std::optional<Expansion> expansion = expand(*part))
+        if (Step step = expanded(part, std::move(*expansion)); hasContraction({step}))
+          return step;
+    return std::nullopt;
   }
 
-  std::optional<Step> expanded(const PartRef &part, Expansion expansion) const {
+  /// A local that spans an inner loop cannot cross from one block of that to the next.
+  std::optional<Step> inBlocksWithoutLocals(const PartRef &part, int64_t size) const {
+    std::optional<Expansion> expansion =
+        std::ranges::any_of(
+            part->scop.locals,
+            [&](const Scop::Local &local) { return local.depth < part->scop.depth(); })
+            ? expandLocals(*part)
+            : std::nullopt;
+    if (!expansion)
+      return std::nullopt;
+    std::optional<Step> step = inBlocks(makePart(part->context, expansion->scop), size, false);
+    if (!step)
+      return std::nullopt;
+    return Step{part, Prepared{expansion->setup, expansion->expanded, {std::move(*step)}}};
+  }
+
+  Step expanded(const PartRef &part, Expansion expansion) const {
     return Step{part, Prepared{std::move(expansion.setup), std::move(expansion.expanded),
                                run(makePart(part->context, std::move(expansion.scop)))}};
   }
 
   std::optional<Step> inBlocks(const PartRef &part, int64_t size, bool needsContraction) const {
     std::vector<size_t> loops = part->scop.statements[part->deepest()].loops;
-    // A sum is most often the innermost loop, and blocks of it leave the largest contraction.
+    // Blocks of the sum, and best of the innermost one, leave the largest contraction.
     if (needsContraction)
-      std::ranges::reverse(loops);
+      std::ranges::sort(loops, std::greater(), [&](size_t loop) {
+        bool isSum = std::ranges::none_of(
+            part->scop.statements[part->deepest()].accesses, [&](const Access &access) {
+              return access.writes && strideOf(part->scop, access, loop) != Stride::Zero;
+            });
+        return std::pair(isSum, loop);
+      });
     for (size_t loop : loops) {
       if (part->scop.constantTrips(loop).value_or(2 * size) / 2 < size)
         continue;
@@ -140,7 +181,7 @@ private:
       if (blocks && bulkIsFree(*blocks, needsContraction))
         return Step{
             part,
-            Repeated{blocks->first, blocks->steps, size,
+            Repeated{blocks->first, part->scop.loops[loop].counter, blocks->steps, size,
                      Scheduler(seeksContractions && size > 1, Scope::Block).run(blocks->pieces)}};
     }
     return std::nullopt;
@@ -172,6 +213,7 @@ private:
     time.lower = {begin};
     time.upper.insert(time.upper.begin(), begin + longestRun);
     return Step{part, Repeated{first,
+                               nullptr,
                                {Polynomial::of(time.atom)},
                                longestRun,
                                {{makePart(part->context, std::move(scop)), Wavefronts{*band}}}}};
@@ -184,13 +226,15 @@ private:
     const Loop &loop = part->scop.loops[part->scop.statements.front().loops.front()];
     Scop iteration = oneIterationOf(part->scop);
     Schedule body = {
-        *expanded(makePart(part->context, iteration), expandOutermostLocals(iteration))};
+        expanded(makePart(part->context, iteration), expandOutermostLocals(iteration))};
     if (!anyStep(body, [](const Step &step) {
           return std::holds_alternative<Parallel>(step.how) ||
                  std::holds_alternative<Wavefronts>(step.how);
         }))
       return std::nullopt;
-    return Step{part, Repeated{loop.counter, {Polynomial::of(loop.atom)}, 1, std::move(body)}};
+    return Step{
+        part,
+        Repeated{loop.counter, loop.counter, {Polynomial::of(loop.atom)}, 1, std::move(body)}};
   }
 
   bool seeksContractions;

@@ -37,6 +37,8 @@ struct Prepared {
 /// Other steps, for each `stride` values that the counters among `range` take.
 struct Repeated {
   ir::Var counter;
+  /// The program's counter, for remarks. Null where the steps are only runs of wavefronts.
+  ir::Var original;
   std::vector<Polynomial> range;
   int64_t stride = 1;
   Schedule body;

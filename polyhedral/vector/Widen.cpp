@@ -50,7 +50,7 @@ public:
     lanes.vectors = outer;
     for (const Var &variable : effects.written)
       if (!effects.declared.contains(variable) && !outer.contains(variable) &&
-          variable->type.isScalar())
+          variable->type.isScalar() && !isSummedInTurn(variable))
         throw NoVectorForm();
     if (std::ranges::any_of(effects.addressTaken,
                             [&](const Var &each) { return effects.declared.contains(each); }))
@@ -68,6 +68,18 @@ private:
     Mask mask;
     int depth = 0;
   };
+
+  /// Whether one statement folds a term into the variable, and nothing else uses it.
+  bool isSummedInTurn(const Var &variable) const {
+    size_t uses = 0;
+    walkExprs(body, [&](const Expr &expr) { uses += expr->variable == variable ? 1 : 0; });
+    return uses == 2 && variable->type.isFloat() &&
+           std::ranges::any_of(body, [&](const Stmt &stmt) {
+             auto [set, value] = definitionIn(stmt);
+             return set == variable && (value->is(Op::Add) || value->is(Op::Sub)) &&
+                    value->operands[0]->variable == variable;
+           });
+  }
 
   bool diverges(const Stmt &stmt) const {
     bool result = false;
@@ -152,6 +164,11 @@ private:
           Assign{target, keepsOthers ? select(context.mask.lanes, value, target) : value});
     } else if (effects.declared.contains(owner)) {
       out.emplace_back(assign);
+    } else if (assign.target->variable && isSummedInTurn(owner)) {
+      Expr terms = let(out, "terms", lanes.widen(assign.value->operands[1], context.mask, out));
+      for (unsigned i = 0; i < lanes.width; ++i)
+        out.emplace_back(
+            Assign{assign.target, rebuild(assign.value, {assign.target, lane(terms, i)})});
     } else if (isIndirectUpdate(assign)) {
       lanes.storeInTurn(assign, context.mask, out);
     } else {

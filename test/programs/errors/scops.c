@@ -3,7 +3,6 @@
 // RUN: not %aclang -fscop -c %s -o %t.o -DOPEN 2>&1 | FileCheck %s --check-prefix=OPEN
 // RUN: not %aclang -fscop -c %s -o %t.o -DSHADOW 2>&1 | FileCheck %s --check-prefix=SHADOW
 // RUN: not %aclang -fscop -c %s -o %t.o -DBODY 2>&1 | FileCheck %s --check-prefix=BODY
-// RUN: not %aclang -fscop -c %s -o %t.o -DEXTENT 2>&1 | FileCheck %s --check-prefix=EXTENT
 int x;
 
 void f(int n, int *a, int *b) {
@@ -32,11 +31,6 @@ void f(int n, int *a, int *b) {
 #pragma scop
     a[0] = 1;
   a[1] = 2;
-#pragma endscop
-#elif defined(EXTENT)
-#pragma scop
-  for (int i = 0; i < n; i++)
-    a[b[i]] = i;
 #pragma endscop
 #endif
 }

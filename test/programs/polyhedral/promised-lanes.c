@@ -26,7 +26,7 @@ static void rowsAndColumns(int n, int m, int p) {
 // The sum passes zero in the middle of a vector if p is negative.
 static void wrappingIndex(int n, int m, int p) {
   float *a = ARRAY(float, 256), *b = ARRAY(float, n *m);
-  // CHECK: :[[@LINE+1]]:{{.*}} vectorized along 'k'
+  // CHECK: :[[@LINE+1]]:{{.*}} vectorized along 'k_column'
 #pragma omp target teams distribute parallel for
   for (unsigned k = 0; k < n * m; k++)
     b[k / m * m + k % m] = WORK(a[(unsigned char)(k + p)]);

@@ -25,7 +25,7 @@ TWICE(cube, (int m, int n, int p, Data a, Data b),
     b[(z * n + y) * m + x] = a[k] + x + 2 * y;
   })
 
-// CHECK: [[@LINE+1]]:{{.*}}tiled over 'k_row_row', 'k_row_column', 'k_column'
+// CHECK: [[@LINE+1]]:{{.*}}tiled over 'k_row', 'k_column_row', 'k_column_column'
 TWICE(planes, (unsigned size, unsigned plane, unsigned p, Data a),
   for (unsigned k = 0; k < size; k++) {
     unsigned rest = k % plane;

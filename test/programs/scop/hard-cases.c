@@ -37,7 +37,19 @@ TWICE(leave, (int n, unsigned a[64][64]),
       break;
   })
 
+TWICE(scatter, (int n, const unsigned *where, unsigned *a),
+  for (int i = 0; i < n; i++)
+    a[where[i]] = (3 * a[where[i]] + i) % 4096;)
+
+TWICE(throughRows, (int n, unsigned **rows),
+  for (int i = 1; i < n; i++)
+    for (int j = 0; j < n; j++)
+      rows[i][j] += 3 * rows[i - 1][j];)
+
 int main(void) {
+  SAME(scatter, 5000, base, base + 8192);
+  SAME(scatter, 5000, base, base + 100);
+  SAME(throughRows, 4, (unsigned *[]){base, base + 50, base + 52, base + 9000});
   SAME(product, 33, 40, base, base + 2000, base + 4000);
   SAME(product, 33, 40, base, base + 2000, base);
   SAME(product, 33, 40, base, base + 2000, base + 2041);

@@ -14,7 +14,7 @@ namespace {
 Scop nestOf(const std::string &body) {
   ir::Region region =
       test::parseRegion(test::parallelLoop("(for (%j i32) 0:i32 %n 1 false {} {" + body + "})"));
-  return extractScop(prepareNest(region.body.front()));
+  return extractScop(prepareNests({region.body.front()}));
 }
 
 std::string element(const std::string &array, const std::string &row, const std::string &column) {

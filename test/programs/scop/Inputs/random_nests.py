@@ -124,7 +124,42 @@ class Nest:
         rows = [f"for (int j = 0; j < n; j++) {{ {part} }}" for part in (fill, use)]
         if self.chance(0.2):
             rows[0] = self.loop("j", ("i",), fill)
-        return self.loop("i", (), " ".join(rows))
+        nest = self.loop("i", (), " ".join(rows))
+        if self.chance(0.3):
+            nest = nest.replace("v[", self.pick("b[p][", "v[p + ")).replace("b[k][j]", "c[k][j]")
+            return f"for (int p = 0; p < 3; p++) {{ {nest} }}"
+        return nest
+
+    def phases(self):
+        period = self.pick(2, 2, 3)
+        old, new = (f"(t + {shift}) % {period}" for shift in self.random.sample(range(3), 2))
+        reads = [f"a[{old}][{self.near('i', 0.8)}]" for _ in range(2)]
+        body = self.loop("i", (), f"a[{new}][i] = {self.mix(*reads, 'v[t]')};")
+        return f"for (int t = {self.pick(0, 1)}; t < m; t++) {{ {body} }}"
+
+    def chain(self):
+        nests = []
+        for _ in range(self.pick(2, 3)):
+            reads = [f"{self.pick(*ARRAYS)}[{self.near('i', 0.1)}][{self.near('j', 0.1)}]"] * 2
+            body = f"{self.pick(*ARRAYS)}[i][j] = {self.mix(*reads, 'v[i]')};"
+            if self.chance(0.3):
+                body += f" r += {self.pick(*ARRAYS)}[i][j] / 3;"
+            row = f"{self.type} r = 0; {self.loop('j', ('i',), body, 0.1)}"
+            nests.append(self.loop("i", (), row + (" v[i] = r;" if "r +=" in body else "")))
+        return " ".join(nests)
+
+    def factor_rows(self):
+        first = f"{self.type} f = {self.mix('a[i][k]', self.pick('a[k][k]', 'v[k]'))};"
+        keep = f"{self.pick('a[i][k]', 'b[i][k]', 'a[k][i]')} = {self.pick('f', 'f', '3 * f')};"
+        update = self.loop("j", ("k",), f"a[i][j] -= {self.product('f', 'a[k][j]')};", 0.9)
+        body = " ".join([first, *self.random.sample([keep, update], 2)])
+        return self.loop("k", (), self.loop("i", ("k",), body, 0.9))
+
+    def solve(self):
+        start = self.pick("v[i]", "b[0][i]", "1")
+        step = self.loop("j", ("i",), f"w -= {self.product('a[i][j]', 'v[j]')};", 0.9)
+        end = f"v[i] = {self.mix('w', self.pick('a[i][i]', 'v[i]'))};"
+        return self.loop("i", (), f"{self.type} w = {start}; {step} {end}", descending=0.3)
 
     def text(self):
         return self.pick(
@@ -136,6 +171,10 @@ class Nest:
             self.triangular_sum,
             self.pivot,
             self.scratch_row,
+            self.phases,
+            self.chain,
+            self.factor_rows,
+            self.solve,
         )()
 
 
