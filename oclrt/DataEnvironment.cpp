@@ -154,11 +154,15 @@ std::vector<Mapping *> DataEnvironment::createAll(std::vector<DataItem> items,
     uintptr_t base = merged[i].block != 0 ? merged[i].block : merged[i].base;
     if (!isAlias[i])
       sectionsByBase[base].push_back(created.back());
-    if (!merged[i].mayBeLent || !attachments.empty())
+    if (!merged[i].mayBeLent)
       copied.insert(base);
   }
+  // Clang asks to attach every pointer with a section, but few are themselves on the device.
+  bool attaches = std::ranges::any_of(attachments, [&](const Attachment &each) {
+    return table.containing({each.pointer, sizeof(void *)}) != nullptr;
+  });
   for (const auto &[base, sections] : sectionsByBase)
-    copied.contains(base) ? allocate(sections) : lend(sections);
+    attaches || copied.contains(base) ? allocate(sections) : lend(sections);
   sortUnique(created);
   return created;
 }

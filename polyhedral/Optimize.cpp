@@ -71,11 +71,9 @@ private:
   bool isWorthIt(const Schedule &schedule) const {
     // The workshares in a sequential loop are tuned singly, unless the loop itself brings reuse.
     if (!stmt.is<Workshare>())
-      return hasContraction(schedule) || anyStep(schedule, [](const Step &step) {
-               const auto *blocks = std::get_if<Repeated>(&step.how);
-               return std::holds_alternative<Wavefronts>(step.how) ||
-                      (blocks != nullptr && blocks->stride > 1);
-             });
+      return hasContraction(schedule) || hasBlocks(schedule) ||
+             anyStep(schedule,
+                     [](const Step &step) { return std::holds_alternative<Wavefronts>(step.how); });
     auto isSerial = [](const Step &step) { return std::holds_alternative<Serial>(step.how); };
     if (isWholeNest(stmt)) {
       if (std::ranges::all_of(schedule, isSerial))

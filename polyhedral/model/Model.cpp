@@ -78,7 +78,7 @@ isl::union_map Model::accesses(size_t statement, bool writes) const {
   std::string text;
   for (const std::string &element : elements)
     text += concat(tuple(statement), " -> ", element, "; ");
-  return parse<isl::union_map>(text).intersect_domain(instances(statement));
+  return parse<isl::union_map>(text);
 }
 
 std::optional<isl::map> Model::meetings(size_t a, const Access &ofA, size_t b, const Access &ofB,
@@ -127,22 +127,30 @@ isl::map Model::before(size_t from, size_t to) const {
 void Model::analyzeDependences() {
   std::vector<isl::union_map> written;
   std::vector<isl::union_map> read;
+  std::vector<isl::union_map> touched;
   std::vector<isl::map> order;
   for (size_t s = 0; s < scop.statements.size(); ++s) {
-    written.push_back(accesses(s, true));
-    read.push_back(accesses(s, false));
+    isl::set domain = instances(s);
+    written.push_back(accesses(s, true).intersect_domain(domain));
+    read.push_back(accesses(s, false).intersect_domain(domain));
+    touched.push_back(written.back().unite(read.back()));
     order.push_back(parse<isl::map>(concat(tuple(s), " -> [", timeOf(s), "]")));
   }
-  for (size_t from = 0; from < order.size(); ++from)
-    for (size_t to = 0; to < order.size(); ++to) {
-      isl::union_map conflicts = written[from]
-                                     .apply_range(written[to].unite(read[to]).reverse())
-                                     .unite(read[from].apply_range(written[to].reverse()));
+  auto add = [&](size_t from, size_t to, const isl::map &conflicts) {
+    isl::map before = isl::manage(isl_map_lex_lt_map(order[from].copy(), order[to].copy()));
+    if (isl::map ordered = conflicts.intersect(before); !ordered.is_empty())
+      dependences.emplace(std::pair(from, to), ordered.coalesce());
+  };
+  for (size_t a = 0; a < order.size(); ++a)
+    for (size_t b = a; b < order.size(); ++b) {
+      isl::union_map conflicts = written[a]
+                                     .apply_range(touched[b].reverse())
+                                     .unite(read[a].apply_range(written[b].reverse()));
       if (conflicts.is_empty())
         continue;
-      isl::map before = isl::manage(isl_map_lex_lt_map(order[from].copy(), order[to].copy()));
-      if (isl::map ordered = conflicts.as_map().intersect(before); !ordered.is_empty())
-        dependences.emplace(std::pair(from, to), ordered.coalesce());
+      add(a, b, conflicts.as_map());
+      if (a != b)
+        add(b, a, conflicts.as_map().reverse());
     }
 }
 

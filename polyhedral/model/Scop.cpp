@@ -7,6 +7,7 @@
 #include "polyhedral/model/AffineReader.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace aclang::polyhedral {
@@ -24,6 +25,27 @@ bool Scop::isLinear(const Polynomial &polynomial) const {
 std::optional<int64_t> Scop::constantTrips(size_t loop) const {
   Polynomial trips = loops[loop].upper.front() - loops[loop].lower.front();
   return trips.isConstant() ? std::optional(trips.constantTerm()) : std::nullopt;
+}
+
+std::optional<int64_t> Scop::mostTrips(size_t statement, size_t loop) const {
+  std::vector<Polynomial> bounds;
+  for (const Polynomial &upper : loops[loop].upper)
+    for (const Polynomial &lower : loops[loop].lower)
+      bounds.push_back(upper - lower);
+  for (size_t outer : std::views::reverse(statements[statement].loops))
+    for (const Polynomial &bound : std::exchange(bounds, {})) {
+      int64_t factor = bound.coefficientOf(loops[outer].atom).constantTerm();
+      if (factor == 0) {
+        bounds.push_back(bound);
+        continue;
+      }
+      for (const Polynomial &end : factor > 0 ? loops[outer].upper : loops[outer].lower)
+        bounds.push_back(bound + (end - Polynomial::of(loops[outer].atom)) * factor);
+    }
+  std::erase_if(bounds, [](const Polynomial &bound) { return !bound.isConstant(); });
+  if (bounds.empty())
+    return std::nullopt;
+  return std::ranges::min(bounds, {}, &Polynomial::constantTerm).constantTerm();
 }
 
 bool Statement::uses(const Var &base) const {
@@ -64,6 +86,13 @@ Polynomial Scop::addParameter(const Var &variable) {
   roles[atom] = Role::Parameter;
   values[atom] = use(variable);
   return Polynomial::of(atom);
+}
+
+std::string Scop::addArray(const Var &pointer) {
+  Atom atom = atoms.intern(use(pointer));
+  roles.resize(atoms.size(), Role::Varying);
+  values.resize(atoms.size());
+  return concat("X", atom, "_");
 }
 
 std::string islText(const Polynomial &affine) {

@@ -94,6 +94,8 @@ struct Scop {
   }
   /// The trip count of a loop, if that is constant.
   std::optional<int64_t> constantTrips(size_t loop) const;
+  /// A bound on the trip count of one of a statement's loops, if a constant is one.
+  std::optional<int64_t> mostTrips(size_t statement, size_t loop) const;
   bool runsOnce(size_t loop) const { return constantTrips(loop) == 1; }
   /// The most loops around any statement.
   size_t depth() const;
@@ -103,6 +105,8 @@ struct Scop {
   bool hasSums() const;
   /// Makes a parameter of a 64-bit variable of the plan.
   Polynomial addParameter(const ir::Var &variable);
+  /// Gives scratch memory a name in isl that no other array has.
+  std::string addArray(const ir::Var &pointer);
 };
 
 /// An affine polynomial in isl's syntax. Atom n is called `an`.

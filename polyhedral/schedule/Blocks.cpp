@@ -2,10 +2,12 @@
 
 #include "ir/Build.h"
 #include "polyhedral/schedule/Group.h"
+#include "polyhedral/schedule/SavedOperands.h"
 
 #include <algorithm>
 #include <set>
 #include <span>
+#include <utility>
 
 namespace aclang::polyhedral {
 namespace {
@@ -132,6 +134,9 @@ private:
     if (instances.is_empty())
       return scop.statements.pop_back();
     areBulk.push_back(isBulk);
+    std::vector<Condition> conditions = std::exchange(scop.statements[number].conditions, {});
+    if (!model.instances(number).is_subset(instances))
+      scop.statements[number].conditions = std::move(conditions);
     // A sum that no longer meets the diagonal runs over a box.
     for (size_t loop : scop.statements[number].loops)
       for (auto *bounds : {&scop.loops[loop].lower, &scop.loops[loop].upper})
@@ -150,7 +155,8 @@ private:
 
 } // namespace
 
-std::optional<Blocks> cutIntoBlocks(const Part &part, size_t stepLoop, int64_t size) {
+std::optional<Blocks> cutIntoBlocks(const Part &part, size_t stepLoop, int64_t size,
+                                    bool savesOperands) {
   const Scop &scop = part.scop;
   const std::vector<size_t> &deepest = scop.statements[part.deepest()].loops;
   std::set<Atom> tied = countersTiedTo(scop.loops[stepLoop].atom, scop);
@@ -163,6 +169,7 @@ std::optional<Blocks> cutIntoBlocks(const Part &part, size_t stepLoop, int64_t s
   Blocks blocks{ir::makeVariable(scop.loops[stepLoop].counter->name + "_block", ir::Type::int64()),
                 size};
   Cutter cutter(part, blocks.first, size);
+  std::vector<size_t> stepOfPiece;
   for (auto [number, step] : search.depths) {
     const Statement &statement = scop.statements[number];
     blocks.steps.push_back(Polynomial::of(scop.loops[statement.loops[step]].atom));
@@ -174,15 +181,26 @@ std::optional<Blocks> cutIntoBlocks(const Part &part, size_t stepLoop, int64_t s
       return std::nullopt;
     cutter.add(cutter.narrowed(statement, step, Cutter::Place::Inside), cuts,
                statement.loops.size() == deepest.size());
+    stepOfPiece.resize(cutter.areBulk.size(), step);
   }
   if (cutter.areBulk.empty() || cutter.areBulk.size() > mostPieces)
     return std::nullopt;
+
+  if (savesOperands) {
+    OperandSaver saver(part.context, scop, cutter.scop, cutter.scop.addParameter(blocks.first),
+                       size, blocks.setup);
+    for (size_t piece = stepOfPiece.size(); piece-- > 0;)
+      cutter.areBulk.insert(cutter.areBulk.begin() + static_cast<ptrdiff_t>(piece),
+                            saver.save(piece, stepOfPiece[piece]), false);
+    if (cutter.areBulk.size() == stepOfPiece.size() || cutter.areBulk.size() > mostPieces)
+      return std::nullopt;
+  }
 
   // Pieces that need not take turns get separate loops, so that each has its own dependences.
   Part together(part.context, std::move(cutter.scop));
   Scop apart = together.scop;
   apart.statements.clear();
-  size_t places = scop.statements.back().position.front() + 1;
+  size_t places = together.scop.statements.back().position.front() + 1;
   size_t offset = 0;
   for (const std::vector<size_t> &set : indivisibleSets(together.model)) {
     for (size_t piece : set) {

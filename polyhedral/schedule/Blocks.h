@@ -21,10 +21,13 @@ struct Blocks {
   PartRef pieces;
   /// The pieces that are as deep as the nest, and in which no loop but the step is short.
   std::vector<size_t> bulk;
+  /// Plan code that allocates the saved operands.
+  ir::Block setup;
 };
 
 /// Blocks along this loop of the deepest statement, unless a dependence would lead to an earlier
-/// block or there is nothing to cut.
-std::optional<Blocks> cutIntoBlocks(const Part &part, size_t stepLoop, int64_t size);
+/// block or there is nothing to cut. With `savesOperands`, there must be some to save.
+std::optional<Blocks> cutIntoBlocks(const Part &part, size_t stepLoop, int64_t size,
+                                    bool savesOperands);
 
 } // namespace aclang::polyhedral

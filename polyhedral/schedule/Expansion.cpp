@@ -198,10 +198,7 @@ private:
     Var copies = makeVariable(base->name + "_copies", Type::pointer(type));
     result.setup.emplace_back(Allocate{copies, count});
     result.expanded.push_back(base);
-    // An atom's number tells this array from those of other expansions.
-    std::string name = concat("X", scop.atoms.intern(use(copies)), "_");
-    scop.roles.push_back(Scop::Role::Varying);
-    scop.values.emplace_back();
+    std::string name = scop.addArray(copies);
 
     for (Statement &statement : scop.statements)
       for (Access &access : statement.accesses) {

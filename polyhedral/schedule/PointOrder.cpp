@@ -16,6 +16,8 @@ constexpr int64_t longRow = 4096;
 constexpr int64_t residentRow = 2048;
 /// The side of a block that is read along one axis and written along another, or reused.
 constexpr int64_t blockSide = 64;
+/// A strip of columns with no more rows stays in the first-level cache, and in the TLB.
+constexpr int64_t shortColumn = 128;
 /// Rows of a plane that are kept for the next plane.
 constexpr int64_t keptRows = 32;
 
@@ -140,7 +142,9 @@ private:
     return !hasPrivateArrays && axisCost(order.fastAxis) == 0 &&
            anyHotAccess([&](size_t statement, const Access &access) {
              std::vector<size_t> inner = longLoops(statement);
-             return !inner.empty() && along(order.fastAxis, statement, access) == Stride::Unit &&
+             return !inner.empty() &&
+                    scop.mostTrips(statement, inner.back()).value_or(longRow) > shortColumn &&
+                    along(order.fastAxis, statement, access) == Stride::Unit &&
                     strideOf(scop, access, inner.back()) == Stride::Other;
            });
   }

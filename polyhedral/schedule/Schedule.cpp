@@ -91,7 +91,8 @@ private:
       return nest.scop.loops[both.group.axes.front().at(statement)].atom;
     };
     if (scope == Scope::Block &&
-        counterOf(a.group.statements.front()) != counterOf(b.group.statements.front()))
+        (counterOf(a.group.statements.front()) != counterOf(b.group.statements.front()) ||
+         (!seeksContractions && a.group.axes.size() != b.group.axes.size())))
       return std::nullopt;
     return both;
   }
@@ -115,7 +116,7 @@ private:
     PartRef part = partOf(nest, group.statements);
     if (part->scop.statements[part->deepest()].loops.size() < 2)
       return std::nullopt;
-    std::optional<Step> step = hasSum ? aroundContraction(part) : std::nullopt;
+    std::optional<Step> step = hasSum ? aroundContraction(part, !group.axes.empty()) : std::nullopt;
     if (step || !group.axes.empty())
       return step;
 
@@ -132,12 +133,13 @@ private:
     return step ? step : byIteration(part);
   }
 
-  std::optional<Step> aroundContraction(const PartRef &part) const {
+  std::optional<Step> aroundContraction(const PartRef &part, bool isParallel) const {
     if (std::optional<Step> step = inBlocks(part, givenBlock.value_or(longBlock), true))
       return step;
     for (auto expand : {expandLocals, expandArrays})
       if (std::optional<Expansion> expansion = expand(*part))
-        if (Step step = expanded(part, std::move(*expansion)); hasContraction({step}))
+        if (Step step = expanded(part, std::move(*expansion));
+            hasContraction({step}) || (!isParallel && hasBlocks({step})))
           return step;
     return std::nullopt;
   }
@@ -165,39 +167,50 @@ private:
 
   std::optional<Step> inBlocks(const PartRef &part, int64_t size, bool needsContraction) const {
     std::vector<size_t> loops = part->scop.statements[part->deepest()].loops;
-    // Blocks of the sum, and best of the innermost one, leave the largest contraction.
-    if (needsContraction)
-      std::ranges::sort(loops, std::greater(), [&](size_t loop) {
-        bool isSum = std::ranges::none_of(
-            part->scop.statements[part->deepest()].accesses, [&](const Access &access) {
-              return access.writes && strideOf(part->scop, access, loop) != Stride::Zero;
-            });
-        return std::pair(isSum, loop);
-      });
+    // Blocks of a sum, and best of the innermost one, leave the largest contraction.
+    if (needsContraction) {
+      std::ranges::reverse(loops);
+      for (const Access &access : part->scop.statements[part->deepest()].accesses)
+        std::erase_if(loops, [&](size_t loop) {
+          return access.writes && strideOf(part->scop, access, loop) != Stride::Zero;
+        });
+    }
+    std::erase_if(loops, [&](size_t loop) {
+      return part->scop.constantTrips(loop).value_or(2 * size) / 2 < size;
+    });
     for (size_t loop : loops) {
-      if (part->scop.constantTrips(loop).value_or(2 * size) / 2 < size)
+      std::optional<Blocks> blocks = cutIntoBlocks(*part, loop, size, false);
+      if (!blocks)
         continue;
-      std::optional<Blocks> blocks = cutIntoBlocks(*part, loop, size);
-      if (blocks && bulkIsFree(*blocks, needsContraction))
-        return Step{
-            part,
-            Repeated{blocks->first, part->scop.loops[loop].counter, blocks->steps, size,
-                     Scheduler(seeksContractions && size > 1, Scope::Block).run(blocks->pieces)}};
+      size_t axes = axesOfBulk(*blocks, needsContraction);
+      if (axes < 2 && !needsContraction && size > 1 && loop == loops.front())
+        if (std::optional<Blocks> saved = cutIntoBlocks(*part, loop, size, true);
+            saved && axesOfBulk(*saved, false) > axes)
+          // Saved operands are packed already.
+          return Step{part, Prepared{saved->setup, {}, {repeat(part, loop, *saved, false)}}};
+      if (axes > 0)
+        return repeat(part, loop, *blocks, seeksContractions && size > 1);
     }
     return std::nullopt;
   }
 
-  bool bulkIsFree(const Blocks &blocks, bool needsContraction) const {
+  static Step repeat(const PartRef &part, size_t loop, const Blocks &blocks, bool packs) {
+    return {part, Repeated{blocks.first, part->scop.loops[loop].counter, blocks.steps, blocks.size,
+                           Scheduler(packs, Scope::Block).run(blocks.pieces)}};
+  }
+
+  /// The fewest that any piece of it has. Zero if it is of no use.
+  size_t axesOfBulk(const Blocks &blocks, bool needsContraction) const {
     bool hasContraction = false;
+    std::optional<size_t> fewest;
     for (const std::vector<size_t> &set : indivisibleSets(blocks.pieces->model)) {
       if (std::ranges::find_first_of(set, blocks.bulk) == set.end())
         continue;
       Pending found = examine(*blocks.pieces, set);
-      if (found.group.axes.empty())
-        return false;
+      fewest = std::min(fewest.value_or(SIZE_MAX), found.group.axes.size());
       hasContraction |= found.hasContraction;
     }
-    return needsContraction ? hasContraction : !blocks.bulk.empty();
+    return hasContraction || !needsContraction ? fewest.value_or(0) : 0;
   }
 
   static std::optional<Step> inWavefronts(const PartRef &part) {
@@ -257,6 +270,13 @@ bool hasContraction(const Schedule &schedule) {
   return anyStep(schedule, [](const Step &step) {
     const auto *kernel = std::get_if<Parallel>(&step.how);
     return kernel != nullptr && kernel->contraction;
+  });
+}
+
+bool hasBlocks(const Schedule &schedule) {
+  return anyStep(schedule, [](const Step &step) {
+    const auto *blocks = std::get_if<Repeated>(&step.how);
+    return blocks != nullptr && blocks->original && blocks->stride > 1;
   });
 }
 

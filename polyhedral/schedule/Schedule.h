@@ -53,6 +53,7 @@ struct Step {
 /// Whether any step, at any depth, passes the test.
 bool anyStep(const Schedule &schedule, const std::function<bool(const Step &)> &test);
 bool hasContraction(const Schedule &schedule);
+bool hasBlocks(const Schedule &schedule);
 
 /// Splits a nest into steps that keep all its dependences.
 Schedule scheduleNest(const PartRef &nest, bool seeksContractions,

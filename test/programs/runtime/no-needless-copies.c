@@ -13,11 +13,12 @@ int main(void) {
     in[i] = i;
   // Only an address can show it.
   uintptr_t seen = 0;
-#pragma omp target map(to : in) map(from : out, seen)
+  int *result = out;
+#pragma omp target map(to : in) map(from : result[0 : N], seen)
   {
     for (int i = 0; i < N; i++)
-      out[i] = in[i] + 1;
-    seen = (uintptr_t)out;
+      result[i] = in[i] + 1;
+    seen = (uintptr_t)result;
   }
   EXPECT(out[N - 1] == N && seen == (uintptr_t)out);
 

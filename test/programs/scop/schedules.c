@@ -15,6 +15,13 @@ TWICE(eliminate, (int n, Matrix a),
         a[i][j] -= factor * a[k][j];
     })
 
+// CHECK: [[@LINE+1]]:{{.*}}for each block of 8 'k': tiled over 'i', 'j'
+TWICE(closure, (int n, Matrix a),
+  for (int k = 0; k < n; k++)
+    for (int i = 0; i < n; i++)
+      for (int j = 0; j < n; j++)
+        a[i][j] = 3 * a[i][j] + (a[i][k] ^ a[k][j]);)
+
 // CHECK: [[@LINE+2]]:{{.*}}'row' has a copy for each iteration
 // CHECK: [[@LINE+1]]:{{.*}}contraction over 'k'
 TWICE(inPlace, (int n, Matrix a, Matrix b, Vector row),
@@ -62,6 +69,7 @@ TWICE(shifted, (int n, Matrix a, Matrix b),
 int main(void) {
   for (int n = 0; n <= 70; n += 35) {
     SAME(eliminate, n, (void *)base);
+    SAME(closure, n, (void *)base);
     SAME(inPlace, n, (void *)base, (void *)(base + 5000), base + 10000);
     SAME(alternate, 2 + n / 5, n, (void *)base);
     SAME(align, n, (void *)base);

@@ -114,7 +114,9 @@ class Nest:
         body = self.loop("j", ("k",), f"a[i][j] = {self.mix(*reads)};", 0.4)
         if self.chance(0.4):
             body = f"a[i][k] = {self.mix('a[i][k]', 'a[k][k]')}; {body}"
-        return self.loop("k", (), self.loop("i", ("k",), body, 0.4))
+        if self.chance(0.2):
+            body = f"if (i != k) {{ {body} }}"
+        return self.loop("k", (), self.loop("i", ("k",), body, 0.3))
 
     def scratch_row(self):
         fill = f"v[j] = {self.mix('a[i][j]')};"
@@ -169,6 +171,7 @@ class Nest:
             self.stencil,
             self.triangular_sum,
             self.triangular_sum,
+            self.pivot,
             self.pivot,
             self.scratch_row,
             self.phases,
