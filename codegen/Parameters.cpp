@@ -30,6 +30,7 @@ image::Parameter describe(const Var &parameter, const Block &body) {
   result.symbol = parameter->symbol;
   if (!parameter->type.isPointer())
     return result;
+  result.holdsPointers = parameter->type.element().containsPointer();
   if (const Type &pointee = parameter->type.element();
       pointee.isRecord() && pointee.containsPointer()) {
     result.holderBytes = pointee.size();

@@ -203,9 +203,11 @@ struct Parameter {
   /// The region writes every byte of the extent, and reads none before it has written it.
   bool fillsExtent = false;
   std::vector<PointerUse> pointers;
+  /// What it points to is a pointer, or has some.
+  bool holdsPointers = false;
   auto fields() {
     return std::tie(name, type, reads, writes, symbol, holderBytes, isInert, unit, nestedCaptures,
-                    members, extent, fillsExtent, pointers);
+                    members, extent, fillsExtent, pointers, holdsPointers);
   }
 };
 

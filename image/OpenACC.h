@@ -80,6 +80,7 @@ enum class Tag : uint8_t {
   Value,         ///< The item's bytes as they are now, of which there are at most 8.
   CurrentValue,  ///< The same, from the device's copy if there is one.
   Pointer,       ///< Has no bytes. If its target is absent, Parameter::extent is copied.
+                 ///< The holder is the pointer variable, if more than its name may reach it.
   DevicePointer, ///< Has no bytes, and is not translated.
   Mapped,        ///< An implicit `copy`.
   Copied,        ///< A copy that only this run sees.

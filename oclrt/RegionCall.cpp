@@ -23,6 +23,10 @@ void setWord(std::string &bytes, size_t offset, uintptr_t word) {
 
 } // namespace
 
+bool isHeap(const image::Parameter &parameter) {
+  return std::string_view(parameter.symbol).substr(0, parameter.symbol.find(' ')) == "__oclrt_heap";
+}
+
 void addInnerCaptures(const image::Parameter &parameter, HostRange object,
                       std::vector<Capture> &captures) {
   for (uint64_t offset : parameter.nestedCaptures)
@@ -85,7 +89,7 @@ void RegionCall::passGlobals(std::string_view advice) {
 }
 
 DevicePointer RegionCall::globalFor(const image::Parameter &parameter, std::string_view advice) {
-  if (std::string_view(parameter.symbol).substr(0, parameter.symbol.find(' ')) == "__oclrt_heap")
+  if (isHeap(parameter))
     return device.heap();
   auto address = reinterpret_cast<uintptr_t>(region.object->addressOf(parameter.symbol));
   if (!parameter.type.isPointer)
@@ -94,7 +98,9 @@ DevicePointer RegionCall::globalFor(const image::Parameter &parameter, std::stri
   // Only a section may be mapped, and not from the start.
   if (!found)
     found = device.data().sectionOf(address);
-  if (!found && address != 0 && region.object->image.needsSharedMemory)
+  if (!found && address != 0 &&
+      (region.object->image.needsSharedMemory ||
+       (region.region().isScop && execution.usesHostMemory)))
     found = {address};
   if (!found)
     throw Error(concat("'", parameter.name, "' is not on the device; ", advice));

@@ -13,6 +13,9 @@ struct Capture {
   std::string_view name;
 };
 
+/// Whether the region is given the device's heap there, which also holds its `static` variables.
+bool isHeap(const image::Parameter &parameter);
+
 /// Adds the captures of the closures that lie inside an object, where host code does not list them.
 void addInnerCaptures(const image::Parameter &parameter, HostRange object,
                       std::vector<Capture> &captures);

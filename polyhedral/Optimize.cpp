@@ -148,8 +148,9 @@ Tuning tryToOptimize(const Block &loops, const targets::Target &target, const Op
     return Optimizer(loops, target, options).run();
   } catch (const NotModelled &obstacle) {
     return {.obstacle = obstacle.reason};
-  } catch (const isl::exception &failure) {
-    return {.obstacle = concat("isl gave up on it (", failure.what(), ")"), .wasTooCostly = true};
+  } catch (const isl::exception &) {
+    // Its own words only name whatever step met the limit.
+    return {.obstacle = "isl gave up on it", .wasTooCostly = true};
   }
 }
 

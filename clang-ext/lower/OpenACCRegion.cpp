@@ -8,6 +8,8 @@
 #include "ir/analysis/Effects.h"
 #include "ir/analysis/FlowGraph.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace aclang::frontend {
 namespace {
 
@@ -144,6 +146,9 @@ ir::Region lowerComputeRegion(BodyLowering &body, const Construct &compute,
   region.isScop = isScop(compute, body.context);
   if (auto obstacle = region.isScop ? obstacleToScop(compute, body.context) : std::nullopt)
     body.unit.fail(compute.getBeginLoc(), *obstacle);
+  // What a scop's functions use cannot be declared for the device, so they reach the host's.
+  llvm::SaveAndRestore reach(body.unit.sharesHostMemory,
+                             body.unit.sharesHostMemory || region.isScop);
   body.location = region.location;
   for (const Capture &capture : captures)
     region.parameters.push_back(bindCapture(body, capture));

@@ -1,6 +1,7 @@
 #include "clang-ext/openacc/Captures.h"
 
 #include "clang-ext/openacc/Declarations.h"
+#include "clang-ext/openacc/Scops.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
@@ -208,6 +209,8 @@ private:
       capture.kind = Tag::DevicePointer;
     } else if (pointsToData(type)) {
       bool isOnDevice = isWhole && use.mayChange() && !isa<clang::OpenACCPresentClause>(clause);
+      // A scop must leave a pointer as the sequential program would.
+      isOnDevice |= isScop(compute, context) && sharedScalar(capture, use, compute) == Tag::Mapped;
       capture.kind = isOnDevice ? Tag::Mapped : Tag::Pointer;
     } else if (record != nullptr && record->isLambda()) {
       capture = {Tag::Copied, 0, capture.name, capture.expr, capture.variable};

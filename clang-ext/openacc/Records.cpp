@@ -267,6 +267,11 @@ void Records::add(const Capture &capture) {
   } else if (capture.kind == Tag::Pointer || capture.kind == Tag::DevicePointer) {
     section.object = build.address(capture.expr);
     section.bytes = build.word(uint64_t{0});
+    if (const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(capture.variable);
+        variable != nullptr && isa<clang::DeclRefExpr>(capture.expr) && capture.expr->isLValue() &&
+        (variable->hasGlobalStorage() || variable->getType()->isReferenceType()) &&
+        !capture.expr->getType().isConstQualified())
+      section.holder = build.addressOf(capture.expr);
   } else if (isa<clang::CXXThisExpr>(capture.expr)) {
     section.object = build.address(capture.expr);
     section.bytes = build.sizeOf(type->getPointeeType());

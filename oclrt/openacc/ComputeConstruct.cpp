@@ -80,7 +80,7 @@ std::unique_ptr<Scope> runComputeConstruct(Runtime &runtime, Device &device, Rec
   Clauses clauses(runtime, device, Directive::Compute, records, site);
   Operands operands(runtime, device, region, records, clauses, order);
   RegionCall call(runtime, device, region, order.lane);
-  if (std::optional<std::string> obstacle = operands.findChangingValue())
+  if (std::optional<std::string> obstacle = operands.findObstacle())
     call.forbid(std::move(*obstacle));
   operands.passTo(call, clauses.enter(device.data(), order));
   call.passGlobals("name it in a data clause, or in 'declare' in the file that defines it");

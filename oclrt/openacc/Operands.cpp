@@ -236,6 +236,12 @@ bool Operands::isInferred(size_t item) const {
       operands, [&](const Operand &each) { return each.isInferred && each.item == item; });
 }
 
+std::optional<uintptr_t> Operands::globalOf(const image::Parameter &parameter) const {
+  if (parameter.symbol.empty() || !parameter.type.isPointer || isHeap(parameter))
+    return std::nullopt;
+  return addressOf(region.object->addressOf(parameter.symbol));
+}
+
 /// A scop has no clause with which to make up for it. Data that another construct has put on the
 /// device must be used there.
 std::optional<std::string> Operands::findUnknownData() const {
@@ -246,6 +252,13 @@ std::optional<std::string> Operands::findUnknownData() const {
     if (isTranslated(sections[i]) && isUsed(parameters[i]) && !operands[i].item &&
         !operands[i].needsNoData && !device.memory().find(sections[i].object))
       return concat("it is not known how much of '", sections[i].name, "' it uses");
+  for (const image::Parameter &parameter : parameters) {
+    if (parameter.holdsPointers && parameter.writes)
+      return concat("it may store addresses in '", parameter.name, "'");
+    if (std::optional<uintptr_t> global = globalOf(parameter);
+        global && !device.data().find(*global))
+      return concat("a function that it calls uses '", parameter.name, "'");
+  }
   if (followsPointers(region))
     return "it follows pointers that are stored in its data";
   return std::nullopt;
@@ -369,6 +382,8 @@ void Operands::dropRepeatedTransfers() {
 
 /// Whether the region may write these bytes through a parameter.
 bool Operands::mayWrite(size_t i, HostRange range) {
+  if (i >= sections.size())
+    return unknownData && parameters[i].writes && globalOf(parameters[i]) == range.begin;
   if (!parameters[i].writes || !isTranslated(sections[i]))
     return false;
   if (!operands[i].item)
@@ -386,12 +401,23 @@ bool Operands::mayWrite(size_t i, HostRange range) {
   return !extent || extent->overlaps(range);
 }
 
-std::optional<std::string> Operands::findChangingValue() {
-  for (const Section &scalar : sections)
-    for (size_t i = 0; i < sections.size() && scalar.tag == Tag::CurrentValue; ++i)
-      if (mayWrite(i, {scalar.origin, scalar.bytes}))
-        return concat("it may change '", scalar.name, "' through '", sections[i].name,
-                      "'; if it does not, copy '", scalar.name, "' to a local variable first");
+std::optional<std::string> Operands::findObstacle() {
+  bool isScop = region.region().isScop;
+  if (isScop && std::ranges::any_of(parameters, isHeap))
+    return "it allocates memory or uses a 'static' variable of a function, and the device's would "
+           "not be the host's";
+  if (unknownData && !device.info().reachesHostMemory)
+    return unknownData;
+  for (const Section &scalar : sections) {
+    HostRange variable{scalar.origin, scalar.tag == Tag::CurrentValue ? scalar.bytes : 0};
+    if (isScop && scalar.tag == Tag::Pointer && scalar.holder != 0)
+      variable = {scalar.holder, sizeof(void *)};
+    for (size_t i = 0; i < parameters.size() && variable.size > 0; ++i)
+      if (mayWrite(i, variable))
+        return concat("it may change '", scalar.name, "' through ",
+                      i < sections.size() ? concat("'", sections[i].name, "'") : "a function",
+                      "; if it does not, copy '", scalar.name, "' to a local variable first");
+  }
   return std::nullopt;
 }
 
@@ -416,6 +442,9 @@ DevicePointer Operands::withoutItem(size_t i) {
                                           section.name, "[0:length])"));
     return *end;
   }
+  if (needsData && region.region().isScop)
+    throw Error(concat("it is not known how much of '", section.name, "' this scop uses, and its ",
+                       "other data is on the device; map '", section.name, "' as well"));
   if (needsData)
     throw Error(concat("the region uses '", section.name,
                        "', but what it points to is not on the device; add ",
@@ -426,8 +455,6 @@ DevicePointer Operands::withoutItem(size_t i) {
 void Operands::passTo(RegionCall &call, std::span<const std::optional<DevicePointer>> bases) {
   if (unknownData)
     call.useHostMemory();
-  if (unknownData && !device.info().reachesHostMemory)
-    call.forbid(*unknownData);
   for (size_t i = 0; i < sections.size(); ++i) {
     const Section &section = sections[i];
     const Operand &operand = operands[i];

@@ -12,8 +12,9 @@ public:
   Operands(Runtime &runtime, Device &device, const RegionRef &region, const Records &records,
            Clauses &clauses, const Order &order);
 
-  /// Says so if the region may change a scalar that its kernels take by value.
-  std::optional<std::string> findChangingValue();
+  /// Why the kernels would be wrong with these operands, if they would. The region may, for one,
+  /// change a scalar that they take by value.
+  std::optional<std::string> findObstacle();
   /// `bases` is what entering the clauses gave.
   void passTo(RegionCall &call, std::span<const std::optional<DevicePointer>> bases);
 
@@ -37,6 +38,7 @@ private:
   void findVariable(size_t i);
   void findTarget(size_t i);
   bool isInferred(size_t item) const;
+  std::optional<uintptr_t> globalOf(const image::Parameter &parameter) const;
   std::optional<std::string> findUnknownData() const;
   void findAlias(size_t i);
   void hold(size_t i, HostRange range, bool isCopied);

@@ -72,7 +72,9 @@ def main() -> int:
     aclang = toolchains.aclang(path)
     flags = ("-DSINGLE_PRECISION",) if arguments.float else ()
     progress = Progress(len(arguments.kernels))
-    bench = Bench(aclang, folder, arguments.scale, arguments.repeats, arguments.rounds, flags, progress)
+    bench = Bench(
+        aclang, folder, arguments.scale, arguments.repeats, arguments.rounds, flags, progress
+    )
     peers = [PEERS.get(name) or toolchains.aclang(path, name) for name in arguments.peers]
 
     results = {kernel: bench.compare(kernel, peers) for kernel in arguments.kernels}

@@ -98,7 +98,9 @@ class Bench:
         cold = warm = 0.0
         try:
             build = execute(
-                toolchain.command(SOURCES / f"{kernel}.c", self._program(toolchain, kernel), self.flags)
+                toolchain.command(
+                    SOURCES / f"{kernel}.c", self._program(toolchain, kernel), self.flags
+                )
             )
         except BenchmarkError as error:
             return Failure(was_built=False, reason=str(error))
@@ -113,7 +115,15 @@ class Bench:
                 runs_on, warm = self._device(), self._startup_seconds()
         except BenchmarkError as error:
             return Failure(was_built=True, reason=str(error))
-        return Timing(float(fields["seconds"]), fields["size"], build.seconds, build.peak_bytes, cold, warm, runs_on)
+        return Timing(
+            float(fields["seconds"]),
+            fields["size"],
+            build.seconds,
+            build.peak_bytes,
+            cold,
+            warm,
+            runs_on,
+        )
 
     def _run(self, toolchain: Toolchain, kernel: str, *options: str) -> Finished:
         self._profile.unlink(missing_ok=True)

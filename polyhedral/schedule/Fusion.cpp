@@ -34,6 +34,11 @@ bool gainsFromFusion(const Part &nests) {
   Group whole = groupTogether(nests.model, nests.all());
   if (whole.axes.empty() || std::ranges::any_of(scop.statements, mayBeContraction))
     return false;
+  // What a later nest has read ahead of time may not yet be written.
+  for (const Statement &statement : scop.statements)
+    for (const Access &access : statement.accesses)
+      if (access.writes && std::ranges::count(scop.setupReads, access.base, &Access::base) > 0)
+        return false;
   // With the axis innermost, a whole tile's columns would lie between one use and the next.
   PointOrder order = choosePointOrder(nests.model, whole);
   if (order.kind == PointOrder::Kind::AxisInnermost)

@@ -71,7 +71,9 @@ class Nest:
                 continue
             target = self.pick(self.element(counters), self.element(counters), *scalars, "s")
             test = f"if ({self.pick(*counters)} < {self.pick('m', '5', *counters)}) "
-            parts.append(f"{test if self.chance(0.15) else ''}{target} = {self.mix(target)} + {value};")
+            parts.append(
+                f"{test if self.chance(0.15) else ''}{target} = {self.mix(target)} + {value};"
+            )
         return " ".join(parts)
 
     def stencil(self):
@@ -93,7 +95,11 @@ class Nest:
         if self.chance(0.3):
             sweeps.append(self.loop("i", (), f"{self.pick(*ARRAYS)}[0][i] = v[t];"))
         nest = " ".join(sweeps)
-        return f"for (int t = 0; t < m; t++) {{ {nest} }}" if self.chance(0.8) else sweeps[0].replace("v[t]", "s")
+        return (
+            f"for (int t = 0; t < m; t++) {{ {nest} }}"
+            if self.chance(0.8)
+            else sweeps[0].replace("v[t]", "s")
+        )
 
     def triangular_sum(self):
         left = self.pick("a", "b", "b") + self.pick("[i][k]", "[i][k]", "[k][i]")
@@ -110,7 +116,11 @@ class Nest:
         return self.loop("i", (), self.loop("j", ("i",), body, 0.6, 0.03))
 
     def pivot(self):
-        reads = ("a[i][j]", self.pick("a[i][k]", "a[k][i]", "v[k]"), self.pick("a[k][j]", "a[j][k]"))
+        reads = (
+            "a[i][j]",
+            self.pick("a[i][k]", "a[k][i]", "v[k]"),
+            self.pick("a[k][j]", "a[j][k]"),
+        )
         body = self.loop("j", ("k",), f"a[i][j] = {self.mix(*reads)};", 0.4)
         if self.chance(0.4):
             body = f"a[i][k] = {self.mix('a[i][k]', 'a[k][k]')}; {body}"
