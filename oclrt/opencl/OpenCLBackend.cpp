@@ -149,8 +149,15 @@ public:
     // A kernel object holds one set of arguments.
     std::scoped_lock lock(shared->launchMutex);
     auto &program = static_cast<OpenCLProgram &>(loaded);
-    if (!program.isIncomplete || program.kernels.contains(&request.kernel))
+    if (program.kernels.contains(&request.kernel))
       return enqueue(program.kernel(request.kernel), request);
+    // A driver loads a kernel's code at its first launch.
+    if (!program.isIncomplete) {
+      Stopwatch loading;
+      Event event = enqueue(program.kernel(request.kernel), request);
+      profile.noteStartup(loading.seconds());
+      return event;
+    }
 
     finish();
     Stopwatch stopwatch;
