@@ -56,9 +56,9 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def is_success(results: report.Results) -> bool:
-    """A peer may be missing from this machine, but whatever runs must be right."""
+    """A peer may be missing or wrong, which the report shows. aclang may not."""
     return not any(
-        isinstance(outcome, Failure) and (outcome.was_built or name not in PEERS)
+        isinstance(outcome, Failure) and name not in PEERS
         for outcomes in results.values()
         for name, outcome in outcomes.items()
     )

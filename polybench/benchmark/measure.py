@@ -84,11 +84,12 @@ class Bench:
         return outcomes
 
     def memory(self, kernel: str) -> Memory:
-        """Needs `compare` to have built the kernel and warmed its cache."""
+        """Needs `compare` to have built the kernel."""
         execute(
             self.aclang.command(SOURCES / "benchmark/empty.c", self._program(self.aclang, "empty"))
         )
         self._run(self.aclang, "empty")
+        self._run(self.aclang, kernel, "--no-check", "--repeats", "1")  # Warms the cache.
         empty = self._run(self.aclang, "empty")
         full = self._run(self.aclang, kernel, "--no-check")
         return Memory(full.peak_bytes, int(printed_fields(full)["bytes"]), empty.peak_bytes)

@@ -90,7 +90,34 @@ Interval Ranges::of(const Polynomial &polynomial) const {
       term = coefficient.constantTerm() > 0 ? Interval{atLow, atHigh} : Interval{atHigh, atLow};
     sum = {add(sum.low, term.low), add(sum.high, term.high)};
   }
-  return {add(sum.low, scop.toExpr(fixed)), add(sum.high, scop.toExpr(fixed))};
+  return narrowed({add(sum.low, scop.toExpr(fixed)), add(sum.high, scop.toExpr(fixed))},
+                  polynomial);
+}
+
+/// With `i < n - d`, `i + d` stays below `n`, though each alone may come close to it.
+Interval Ranges::narrowed(Interval range, const Polynomial &polynomial) const {
+  auto loop = std::find_if(scop.loops.rbegin(), scop.loops.rend(), [&](const Loop &each) {
+    return !polynomial.coefficientOf(each.atom).isZero();
+  });
+  if (loop == scop.loops.rend() || !scop.isAffine(polynomial) ||
+      std::ranges::count(scop.loops, loop->atom, &Loop::atom) > 1)
+    return range;
+  int64_t factor = polynomial.coefficientOf(loop->atom).constantTerm();
+  Polynomial rest = polynomial - Polynomial::of(loop->atom) * factor;
+  auto meet = [&](const Polynomial &end, bool isHigh) {
+    if (!end.uses([&](Atom atom) {
+          return scop.roles[atom] == Scop::Role::Counter && !rest.coefficientOf(atom).isZero();
+        }))
+      return;
+    Interval atEnd = of(rest + end * factor);
+    range = isHigh ? Interval{range.low, minimum(range.high, atEnd.high)}
+                   : Interval{maximum(range.low, atEnd.low), range.high};
+  };
+  for (const Polynomial &bound : loop->lower)
+    meet(bound, factor < 0);
+  for (const Polynomial &bound : loop->upper)
+    meet(bound - 1, factor > 0);
+  return range;
 }
 
 Interval Ranges::hull(const std::vector<Polynomial> &polynomials) const {

@@ -23,6 +23,8 @@ public:
   Interval hull(const std::vector<Polynomial> &polynomials) const;
 
 private:
+  Interval narrowed(Interval range, const Polynomial &polynomial) const;
+
   const Scop &scop;
   std::vector<Interval> loops;
   std::map<Atom, Interval> counters;

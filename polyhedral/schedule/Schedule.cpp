@@ -4,6 +4,7 @@
 #include "polyhedral/schedule/Blocks.h"
 #include "polyhedral/schedule/Expansion.h"
 #include "polyhedral/schedule/Strides.h"
+#include "polyhedral/schedule/Transposed.h"
 
 #include <algorithm>
 #include <utility>
@@ -213,10 +214,21 @@ private:
     return hasContraction || !needsContraction ? fewest.value_or(0) : 0;
   }
 
-  static std::optional<Step> inWavefronts(const PartRef &part) {
+  std::optional<Step> inWavefronts(const PartRef &part) const {
     std::optional<Band> band = findBand(*part);
     if (!band)
       return std::nullopt;
+    // A loop inside the band's own goes over the same column for many points.
+    if (std::optional<Transposed> transposed =
+            !band->startsWithTime && part->scop.depth() > band->directions.size()
+                ? transposeColumns(*part)
+                : std::nullopt)
+      return Step{part,
+                  Prepared{std::move(transposed->nest.setup),
+                           {},
+                           {kernelFor(makePart(part->context, std::move(transposed->filling))),
+                            {makePart(part->context, std::move(transposed->nest.scop)),
+                             Wavefronts{*band}}}}};
     if (!band->startsWithTime)
       return Step{part, Wavefronts{std::move(*band)}};
     Scop scop = part->scop;

@@ -20,6 +20,13 @@ Expr laneOf(const Expr &vector, unsigned number) {
   return value->type.isBool() ? ne(value, boolean(false)) : value;
 }
 
+Expr reversed(const Expr &vector) {
+  std::vector<Expr> values;
+  for (unsigned i = vector->type.length(); i-- > 0;)
+    values.push_back(lane(vector, i));
+  return makeVector(std::move(values));
+}
+
 Stmt ifActive(const Mask &mask, unsigned number, const Assign &assign) {
   return mask.lanes ? Stmt(If{laneOf(mask.lanes, number), {assign}}) : Stmt(assign);
 }
@@ -188,6 +195,9 @@ Expr Lanes::widen(const Expr &expr, const Mask &mask, Block &out) const {
       return isSafe || mask.hasActiveLane ? all
                                           : select(anyLane(mask.lanes), all, number(all->type, 0));
     }
+    if (!mask.lanes && !expr->type.isBool() && counter->type == Type::int64() &&
+        isVectorAccess(substitute(expr, {{counter, times(use(counter), -1)}})))
+      return reversed(let(out, "backwards", lanes(inLane(expr, width - 1), width)));
     if (!isVectorAccess(expr))
       return laneByLane(expr, mask);
     return isSafe ? lanes(expr, width)

@@ -48,6 +48,14 @@ TWICE(align, (int n, Matrix a),
     for (int j = 1; j < n; j++)
       a[i][j] += a[i - 1][j] > a[i][j - 1] ? a[i - 1][j] : a[i - 1][j - 1];)
 
+// CHECK: [[@LINE+2]]:{{.*}}tiled over 'row', 'column'
+// CHECK: [[@LINE+1]]:{{.*}}the tiles run in wavefronts
+TWICE(intervals, (int n, Matrix a),
+  for (int i = n - 1; i >= 0; i--)
+    for (int j = i + 1; j < n; j++)
+      for (int k = i + 1; k < j; k++)
+        a[i][j] = 3 * a[i][j] + (a[i][k] ^ a[k + 1][j - 1]);)
+
 // CHECK: [[@LINE+1]]:{{.*}}2 nests fused; tiled over 'i', 'j'
 TWICE(chain, (int n, Matrix a, Matrix b, Matrix c),
   for (int i = 0; i < n; i++)
@@ -72,6 +80,7 @@ int main(void) {
     SAME(closure, n, (void *)base);
     SAME(inPlace, n, (void *)base, (void *)(base + 5000), base + 10000);
     SAME(alternate, 2 + n / 5, n, (void *)base);
+    SAME(intervals, n, (void *)base);
     SAME(align, n, (void *)base);
     SAME(chain, n, (void *)base, (void *)(base + 5000), (void *)(base + 10000));
     SAME(chain, n, (void *)base, (void *)(base + 5000), (void *)(base + 1));

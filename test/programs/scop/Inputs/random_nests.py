@@ -153,7 +153,8 @@ class Nest:
         nests = []
         for _ in range(self.pick(2, 3)):
             reads = [f"{self.pick(*ARRAYS)}[{self.near('i', 0.1)}][{self.near('j', 0.1)}]"] * 2
-            body = f"{self.pick(*ARRAYS)}[i][j] = {self.mix(*reads, 'v[i]')};"
+            other = self.pick("v[i]", "v[n - j]")
+            body = f"{self.pick(*ARRAYS)}[i][j] = {self.mix(*reads, other)};"
             if self.chance(0.3):
                 body += f" r += {self.pick(*ARRAYS)}[i][j] / 3;"
             row = f"{self.type} r = 0; {self.loop('j', ('i',), body, 0.1)}"
@@ -173,6 +174,16 @@ class Nest:
         end = f"v[i] = {self.mix('w', self.pick('a[i][i]', 'v[i]'))};"
         return self.loop("i", (), f"{self.type} w = {start}; {step} {end}", descending=0.3)
 
+    def intervals(self):
+        left, right = self.pick("a[i][k]", "b[i][k]"), self.pick("a[k + 1][j]", "a[k][j]", "a[k][j - 1]")
+        total = self.pick("a[i][j]", "w")
+        body = f"for (int k = i + 1; k < j; k++) {total} = {self.mix(total, left, right)};"
+        if total == "w":
+            body = f"{self.type} w = a[i + 1][j - 1]; {body} a[i][j] = w;"
+        elif self.chance(0.5):
+            body = f"a[i][j] += {self.mix('a[i + 1][j]', 'v[n - j]')}; {body}"
+        return f"for (int i = n - 1; i >= 0; i--) for (int j = i + 1; j < m; j++) {{ {body} }}"
+
     def text(self):
         return self.pick(
             self.tangle,
@@ -188,6 +199,7 @@ class Nest:
             self.chain,
             self.factor_rows,
             self.solve,
+            self.intervals,
         )()
 
 
