@@ -175,7 +175,10 @@ class Nest:
         return self.loop("i", (), f"{self.type} w = {start}; {step} {end}", descending=0.3)
 
     def intervals(self):
-        left, right = self.pick("a[i][k]", "b[i][k]"), self.pick("a[k + 1][j]", "a[k][j]", "a[k][j - 1]")
+        left, right = (
+            self.pick("a[i][k]", "b[i][k]"),
+            self.pick("a[k + 1][j]", "a[k][j]", "a[k][j - 1]"),
+        )
         total = self.pick("a[i][j]", "w")
         body = f"for (int k = i + 1; k < j; k++) {total} = {self.mix(total, left, right)};"
         if total == "w":
