@@ -8,10 +8,10 @@
 #endif
 
 // In the last case, `c` is `a` again.
-static const int sizes[][3] = {{0, 3},  {1, 1}, {5, 0}, {9, 18}, {LARGEST, LARGEST - 6},
+static const int sizes[][3] = {{0, 3},   {1, 1},    {5, 0}, {9, 18}, {LARGEST, LARGEST - 6},
                                {16, 16}, {12, 9, 1}};
 
-#define PARAMETERS(T) int n, int m, int width, T (*a)[width], T (*b)[width], T (*c)[width], T *v
+#define PARAMETERS(T) int n, int m, int width, T(*a)[width], T(*b)[width], T(*c)[width], T *v
 
 #define NEST(number, T, ...)                                                                       \
   static T sequential##number(PARAMETERS(T)) {                                                     \
