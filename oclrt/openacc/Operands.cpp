@@ -51,7 +51,9 @@ Operands::Operands(Runtime &runtime, Device &device, const RegionRef &region,
       if (sections[i].tag == tag && isTranslated(sections[i]) && !findInClauses(i) &&
           !findInEnclosingClauses(i))
         tag == Tag::Mapped ? findVariable(i) : findTarget(i);
-  if (region.region().isScop && (unknownData = findUnknownData())) {
+  if (region.region().isScop)
+    unknownData = findUnknownData();
+  if (unknownData) {
     clauses.items.clear();
     clauses.attachments.clear();
     std::ranges::fill(operands, Operand());

@@ -7,7 +7,7 @@
 
 namespace {
 
-enum { N = 8 };
+constexpr int N = 8;
 int data[N], others[N], *cursor = data;
 int scale = 3, calls = 0;
 
