@@ -95,8 +95,7 @@ private:
   }
 
   void writeTranslation(translate::Translation &file) const {
-    if (!file.compiler.getPreprocessorOpts().Includes.empty())
-      throw ir::UserError({}, "a translation cannot hold what -include names; use #include");
+    file.requireNoForcedIncludes();
     if (translator->compileForCuda) {
       CudaCode code = translator->compileForCuda(source);
       if (!diagnostics.hasErrors())

@@ -2,6 +2,7 @@
 
 #include "image/Automatic.h"
 #include "ir/Module.h"
+#include "ir/analysis/HostData.h"
 #include "ir/analysis/LoopHint.h"
 #include "ir/analysis/RegionFacts.h"
 
@@ -87,10 +88,11 @@ struct CudaCode {
   std::string image;
 };
 
-/// For output that is the whole file. One of the first two is set.
+/// For output that is the whole file. One of the first three is set.
 struct Translator {
   std::function<CudaCode(DeviceSource)> compileForCuda;
   std::function<std::vector<ir::RegionFacts>(DeviceSource)> analyzeForMic;
+  std::function<ir::HostData(ir::HostLoop)> describeHostData;
   std::function<void(const std::string &)> write;
 };
 

@@ -11,6 +11,7 @@
 #include "clang-ext/mic/Pragmas.h"
 #include "clang-ext/openacc/HostCode.h"
 #include "clang-ext/openacc/Pragmas.h"
+#include "clang-ext/porting/OpenMP.h"
 #include "ir/Walk.h"
 
 #include <clang/AST/Decl.h>
@@ -285,6 +286,8 @@ bool compile(clang::CompilerInstance &compiler, const OffloadHooks &hooks) {
     hmpp::enable(compiler);
   if (hooks.acceptsMic)
     mic::enable(compiler);
+  if (hooks.translator && hooks.translator->describeHostData)
+    return porting::writeWithTargets(compiler, *hooks.translator, *hooks.diagnostics);
   if (hooks.isDeviceOnly) {
     std::optional<DeviceSource> source =
         parseForDevice(compiler, std::nullopt, *hooks.diagnostics,

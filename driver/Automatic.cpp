@@ -2,14 +2,11 @@
 
 #include "codegen/HostArguments.h"
 #include "driver/Compilation.h"
+#include "driver/HostRegions.h"
 #include "driver/Pipeline.h"
 #include "ir/Build.h"
-#include "ir/Link.h"
-#include "ir/Verify.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
-#include "ir/passes/FlattenForks.h"
-#include "ir/passes/InlineCalls.h"
 #include "polyhedral/regions/Extents.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -19,58 +16,6 @@
 namespace aclang::driver {
 namespace {
 
-/// In statements, with every call inlined.
-constexpr size_t largestRegion = 20000;
-
-[[noreturn]] void refuse(const std::string &cause, const ir::Location &location = {}) {
-  throw ir::UserError(location, cause);
-}
-
-size_t inlinedSize(const ir::Block &code, const ir::Functions &functions,
-                   std::map<std::string, size_t> &sizes) {
-  size_t size = 0;
-  ir::walk(code, [&](const ir::Stmt &stmt) {
-    const auto *call = stmt.as<ir::Call>();
-    if (call != nullptr && !sizes.contains(call->callee))
-      sizes[call->callee] = inlinedSize(functions.at(call->callee).body, functions, sizes);
-    size = std::min(size + (call != nullptr ? sizes[call->callee] : 1), largestRegion);
-  });
-  return size;
-}
-
-/// Only then can analysis see every access.
-void inlineEverything(ir::Module &module) {
-  if (std::string import = firstImport(module); !import.empty())
-    refuse(concat("it calls '", import, "', which is not defined in this file"));
-  std::map<std::string, size_t> sizes;
-  if (inlinedSize(module.regions.front().body, module.functions, sizes) >= largestRegion)
-    refuse(concat("with the functions that it calls, it has over ", largestRegion, " statements"));
-  ir::verify(module);
-  ir::inlineCalls(module, 16 * largestRegion);
-}
-
-void requireHostSemantics(const ir::Region &region) {
-  for (const ir::Var &parameter : region.parameters)
-    if (parameter->symbol.starts_with("__oclrt_heap"))
-      refuse("it allocates or frees memory");
-  ir::walk(region.body, [](const ir::Stmt &stmt) {
-    if (const auto *failure = stmt.as<ir::Fail>(); failure != nullptr && !failure->message.empty())
-      refuse("on a device it might end with this error: " + failure->message, stmt.location);
-    if (const auto *loop = stmt.as<ir::Workshare>();
-        loop != nullptr && ir::contains<ir::Atomic, ir::Critical>(loop->privates))
-      refuse("making its private copies has side effects", stmt.location);
-    for (const ir::Reduction &reduction : ir::reductionsOf(stmt))
-      if (reduction.target->type.containsPointer())
-        refuse("it reduces an object that holds pointers", stmt.location);
-  });
-  bool sharesLoop = false;
-  ir::walk(region.body, [&](const ir::Stmt &stmt) {
-    sharesLoop |= stmt.is<ir::Workshare>() && stmt.as<ir::Workshare>()->overThreads;
-  });
-  if (!sharesLoop)
-    refuse("its threads share no loop");
-}
-
 /// An exception ends the program only if it is thrown inside a team.
 bool failsOutsideTeams(ir::Block code) {
   ir::expandEach(code, [](ir::Stmt stmt, ir::Block &out) {
@@ -78,34 +23,6 @@ bool failsOutsideTeams(ir::Block code) {
       out.push_back(std::move(stmt));
   });
   return ir::contains<ir::Fail>(code);
-}
-
-/// A team whose size the program could tell gets the size that it would have on the host.
-void keepObservedCounts(ir::Region &region) {
-  auto threads = std::make_shared<const ir::Variable>(
-      ir::Variable{.name = "threads",
-                   .type = ir::Type::int64(),
-                   .symbol = std::string(image::automatic::threadsSymbol)});
-  std::ostringstream unheard;
-  ir::Diagnostics silent(unheard, {});
-  std::function<void(ir::Block &)> search = [&](ir::Block &block) {
-    for (ir::Stmt &stmt : block) {
-      auto *fork = stmt.as<ir::Fork>();
-      if (fork == nullptr)
-        ir::forEachBlock(stmt, search);
-      if (fork == nullptr || fork->count)
-        continue;
-      fork->count = ir::use(threads);
-      ir::Region trial{.body = {stmt}};
-      analyzeRegion(trial, silent);
-      ir::flattenForks(trial.body, silent);
-      if (!ir::contains<ir::Fork>(trial.body))
-        fork->count = nullptr;
-      else if (!llvm::is_contained(region.parameters, threads))
-        region.parameters.push_back(threads);
-    }
-  };
-  search(region.body);
 }
 
 /// Whether no loop of launches is left outside the optimiser's guards.
@@ -170,11 +87,9 @@ public:
   void add(size_t number, bool isSerialLoop, ir::Diagnostics &diagnostics) {
     ir::Module module = extract(source.module, {number});
     ir::Region &region = module.regions.front();
-    inlineEverything(module);
-    requireHostSemantics(region);
+    prepareHostRegion(module);
     if (isSerialLoop && failsOutsideTeams(region.body))
-      refuse("its serial part may throw");
-    keepObservedCounts(region);
+      throw ir::UserError({}, "its serial part may throw");
     codegen::HostArguments arguments(region);
     ir::Region counted = region;
     analyzeRegion(counted, diagnostics);
@@ -190,7 +105,7 @@ public:
       lowerRegion(plan, module.functions, targets::forHost(*target, source.hostArchitecture),
                   tuning, {}, diagnostics);
       if (isSerialLoop && !isTunedAsWhole(plans.front().body) && !hasLightSerialLoop(counted.body))
-        refuse("it is not optimised as a whole");
+        throw ir::UserError({}, "it is not optimised as a whole");
     }
     // Tiles in time, and blocks of steps, need far fewer launches than the source has loops.
     constexpr int64_t stepsInLaunch = 16;

@@ -90,12 +90,14 @@ std::vector<std::string> clangArguments(const driver::CommandLine &line, bool is
   if (isCxx)
     arguments.emplace_back("-Wno-error=missing-template-arg-list-after-template-kw");
   // Clang is told of the target behind its driver's back, so that it only generates host code.
-  if (line.options.offloads)
+  if (line.options.offloads && line.options.emit != driver::Emit::OpenMP)
     arguments.insert(arguments.end(), {"-fopenmp", "-Xclang", "-fopenmp-targets=spirv64"});
   if (line.options.autoOffload != frontend::AutoOffload::Off)
     arguments.emplace_back("-fopenmp");
   if (line.options.acceptsOpenACC || line.options.acceptsMic)
     arguments.insert(arguments.end(), {"-isystem", libraries + "/include"});
+  else if (line.options.needsRuntime())
+    arguments.insert(arguments.end(), {"-idirafter", libraries + "/include"});
   for (const std::string &flag : line.own)
     arguments.insert(arguments.end(), {"-Xclang", ownFlagPrefix.str() + flag});
   arguments.emplace_back("--end-no-unused-arguments");

@@ -22,6 +22,7 @@ const std::string_view helpText = R"(aclang takes every flag of clang, and these
   --kernel-formats=<list>   Forms to embed among source, spirv, spir. Default: all three
   --emit=<kind>             Write opencl, spirv, spir or ir to the -o file, and link nothing
   --emit=cuda, --emit=mic   Write the whole file as CUDA, or its OpenACC as Xeon Phi directives
+  --emit=openmp             Write a file of plain CPU OpenMP with 'target' directives
   --print-cuda-flags        Print what nvcc needs to build that CUDA
   -Minfo, -Rpass=offload, -Rpass-missed=offload
                             Say what was done to each loop, and what stood in the way
@@ -92,10 +93,11 @@ public:
     }
     if (options.emit)
       takeOutput();
-    if (options.emit && options.autoOffload != AutoOffload::Off)
-      fail(
-          "--emit cannot write the regions of -fauto-offload; --export-kernels takes them from the "
-          "linked program");
+    if (options.emit == Emit::OpenMP)
+      checkPortingFlags();
+    else if (options.emit && options.autoOffload != AutoOffload::Off)
+      fail("with -fauto-offload, --emit writes only 'openmp'; --export-kernels takes the kernels "
+           "from the linked program");
     if (options.emit == Emit::Mic && !options.needsRuntime())
       parseOwn(result.own.emplace_back("-fopenacc"));
     if ((options.emit == Emit::Mic && (options.offloads || options.acceptsHmpp)) ||
@@ -116,6 +118,13 @@ public:
   }
 
 private:
+  void checkPortingFlags() {
+    if (options.acceptsOpenACC || options.acceptsScops || options.acceptsHmpp || options.acceptsMic)
+      fail("--emit=openmp translates plain CPU OpenMP, and no other directives");
+    if (options.autoOffload == AutoOffload::Off)
+      parseOwn(result.own.emplace_back("-fauto-offload"));
+  }
+
   void takeOutput() {
     std::vector<std::string> &rest = result.clang;
     auto flag = std::ranges::find_if(
@@ -199,7 +208,7 @@ private:
 
   bool parseOwn(llvm::StringRef flag) {
     auto [name, value] = flag.split('=');
-    if (name == "-foffload-check" || flag == "--emit=openmp")
+    if (name == "-foffload-check")
       fail(concat("'", flag.str(), "' is not supported by this version"));
     if (name == "--tune")
       fail("the form is: aclang --tune=FILE PROGRAM [ARGUMENT...]");
@@ -240,8 +249,8 @@ private:
     } else if (name == "-rtl-mode") {
       options.defaultLog = choose<image::LogMode>(flag, value, image::logModeNames);
     } else if (name == "--emit") {
-      options.emit =
-          choose<Emit>(flag, value, Names{"opencl", "spirv", "spir", "ir", "cuda", "mic"});
+      options.emit = choose<Emit>(flag, value,
+                                  Names{"opencl", "spirv", "spir", "ir", "cuda", "mic", "openmp"});
     } else if (name == "-Minfo") {
       options.remarks = {true, true};
     } else if (std::string *path = pathNamed(name)) {

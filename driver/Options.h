@@ -6,7 +6,7 @@
 
 namespace aclang::driver {
 
-enum class Emit : uint8_t { OpenCL, SpirV, Spir, IR, Cuda, Mic };
+enum class Emit : uint8_t { OpenCL, SpirV, Spir, IR, Cuda, Mic, OpenMP };
 
 /// What aclang's own flags ask for.
 struct Options {

@@ -3,6 +3,7 @@
 #include "Config.h"
 #include "codegen/Parameters.h"
 #include "driver/Compilation.h"
+#include "driver/HostRegions.h"
 #include "driver/Pipeline.h"
 #include "ir/passes/SplitSerialCode.h"
 #include "polyhedral/parallel/DescribeLoops.h"
@@ -79,6 +80,8 @@ std::optional<frontend::Translator> translatorFor(const CommandLine &line,
     translator.analyzeForMic = [&](frontend::DeviceSource source) {
       return analyzeForMic(std::move(source.module), diagnostics);
     };
+  else if (options.emit == Emit::OpenMP)
+    translator.describeHostData = describeHostData;
   else
     return std::nullopt;
   return translator;

@@ -71,9 +71,16 @@ private:
 };
 
 struct Field {
+  /// How the source reaches it. A base class and an anonymous member are implied.
+  enum class Naming : uint8_t { Public, Private, Implied, None };
+
   std::string name;
   Type type;
   uint64_t offset = 0;
+  // These serve output that is source, and are not part of the text form.
+  Naming naming = Naming::None;
+  uint64_t pointeeBytes = 0;
+  bool pointsToRows = false;
 };
 
 /// A struct or union with the host's layout. Pointer fields point to void, so that no type

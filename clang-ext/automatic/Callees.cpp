@@ -53,25 +53,21 @@ bool hasPointerArgument(const llvm::CallBase &call) {
       call.args(), [](const llvm::Use &given) { return given->getType()->isPtrOrPtrVectorTy(); });
 }
 
-bool isArithmetic(const llvm::CallBase &call) {
+const llvm::Regex &isArithmetic() {
   static const llvm::Regex names(
       "^(c?(a?(sin|cos|tan)h?|atan2|exp(2|10|m1)?|log(2|10|1p|b)?|sqrt|cbrt|pow|abs|arg)|erfc?|[lt]"
       "gamma|"
       "hypot|[jy][01n]|l?l?(round|rint)|f(mod|dim|ma|max|min)|remainder|ldexp|scalbl?n|ilogb|"
       "next(after|toward))[fl]?$|^__(mul|div)[sdx]c3$");
-  return !hasPointerArgument(call) && names.match(externalName(call));
+  return names;
 }
 
-Reach reachOfMpi(const llvm::CallBase &call) {
+Reach reachOfMpi(llvm::StringRef name) {
   static const llvm::Regex keeps("^MPI_(I[a-z_]+|.*_init|Win_.*|Put|Get|Accumulate|File_i.*)$");
   static const llvm::Regex reads("^MPI_([BRS]?[sS]end|Barrier)$");
   static const llvm::Regex updates(
       "^MPI_(Recv|Sendrecv.*|Bcast|(All)?([rR]educe|[gG]atherv?|toallv?)|Scatterv?|"
       "Wait.*|Test.*|Comm_(rank|size))$");
-  llvm::StringRef name = externalName(call);
-  // With MPI_BOTTOM, a datatype says where the data is.
-  if (call.arg_size() > 0 && llvm::isa<llvm::ConstantPointerNull>(call.getArgOperand(0)))
-    return Reach::Anything;
   if (keeps.match(name))
     return Reach::KeepsArguments;
   if (reads.match(name))
@@ -159,9 +155,6 @@ std::optional<Event> Callees::eventOf(const llvm::CallBase &call) {
 }
 
 Reach Callees::reachOf(const llvm::CallBase &call) {
-  static const llvm::Regex strings(
-      "^_ZNK?St7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE|^_ZStlsIcSt11char_"
-      "traitsIcESaIcEE");
   const llvm::Function *callee = call.getCalledFunction();
   // The link may choose another file's copy of an inline function.
   if (callee != nullptr && isTracked(*callee))
@@ -171,9 +164,18 @@ Reach Callees::reachOf(const llvm::CallBase &call) {
   if (const auto *intrinsic = llvm::dyn_cast<llvm::IntrinsicInst>(&call))
     return reachOfIntrinsic(*intrinsic);
   llvm::StringRef name = externalName(call);
-  if (name.empty())
+  // With MPI_BOTTOM, a datatype says where the data is.
+  if (name.empty() || (name.starts_with("MPI_") && call.arg_size() > 0 &&
+                       llvm::isa<llvm::ConstantPointerNull>(call.getArgOperand(0))))
     return Reach::Anything;
-  if (touchesNothing().match(name) || isArithmetic(call))
+  return reachOf(name, hasPointerArgument(call));
+}
+
+Reach Callees::reachOf(llvm::StringRef name, bool takesPointers) {
+  static const llvm::Regex strings(
+      "^_ZNK?St7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE|^_ZStlsIcSt11char_"
+      "traitsIcESaIcEE");
+  if (touchesNothing().match(name) || (!takesPointers && isArithmetic().match(name)))
     return Reach::Nothing;
   if (readsArguments().match(name))
     return Reach::ReadsArguments;
@@ -182,7 +184,7 @@ Reach Callees::reachOf(const llvm::CallBase &call) {
     return Reach::UpdatesArguments;
   if (strings.match(name))
     return Reach::UpdatesStrings;
-  return name.starts_with("MPI_") ? reachOfMpi(call) : Reach::Anything;
+  return name.starts_with("MPI_") ? reachOfMpi(name) : Reach::Anything;
 }
 
 bool Callees::mayLaunch(const llvm::Instruction &instruction) const {

@@ -41,6 +41,8 @@ public:
   explicit Callees(const llvm::Module &module);
 
   static Reach reachOf(const llvm::CallBase &call);
+  /// For a function of a library, by its symbol.
+  static Reach reachOf(llvm::StringRef name, bool takesPointers);
   static std::optional<HeapCall> heapCallOf(const llvm::CallBase &call);
   static std::optional<image::automatic::Event> eventOf(const llvm::CallBase &call);
   /// Whether its accesses will be announced.

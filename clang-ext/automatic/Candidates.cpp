@@ -12,8 +12,6 @@ using clang::Stmt;
 using llvm::dyn_cast;
 using llvm::isa;
 
-namespace {
-
 bool isOffloaded(const Stmt &stmt) {
   const auto *directive = dyn_cast<clang::OMPExecutableDirective>(&stmt);
   return openacc::computeKindOf(&stmt) != openacc::Compute::None ||
@@ -27,6 +25,8 @@ bool isParallel(const Stmt &stmt) {
          llvm::omp::getLeafConstructsOrSelf(directive->getDirectiveKind()).front() ==
              llvm::omp::OMPD_parallel;
 }
+
+namespace {
 
 bool holdsParallel(const Stmt *stmt) {
   bool holds = false;

@@ -6,6 +6,11 @@
 /// -fauto-offload: plain CPU OpenMP as regions, and host code that says what it touches.
 namespace aclang::frontend::automatic {
 
+/// Whether the program itself asks for a device there.
+bool isOffloaded(const clang::Stmt &stmt);
+/// Whether it is a `parallel` construct, alone or combined.
+bool isParallel(const clang::Stmt &stmt);
+
 /// A `parallel` construct, or a serial loop around some.
 struct Candidate {
   const clang::FunctionDecl *parent = nullptr;

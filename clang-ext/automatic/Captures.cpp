@@ -107,6 +107,11 @@ void CaptureFinder::visitClause(const clang::OMPClause &clause) {
     visit(item, isa<clang::OMPFirstprivateClause>(clause) ? Role::Read : Role::Update);
 }
 
+bool CaptureFinder::isConstant(const clang::Decl &variable) const {
+  auto [first, last] = mentions.equal_range(&variable);
+  return std::all_of(first, last, [](const auto &each) { return each.second.role <= Role::Read; });
+}
+
 bool CaptureFinder::isInside(const Stmt *inner, const Stmt &outer) const {
   while (inner != nullptr && inner != &outer)
     inner = parents.at(inner);

@@ -31,6 +31,8 @@ public:
 
   /// For an OpenMP directive or a loop. Globals are found by their symbols instead.
   std::vector<Capture> capturesOf(const clang::Stmt &region) const;
+  /// Whether the function only ever reads it.
+  bool isConstant(const clang::Decl &variable) const;
 
 private:
   enum class Role : uint8_t { Discard, Read, Store, Update, Escape };

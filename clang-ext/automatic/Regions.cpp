@@ -3,9 +3,8 @@
 #include "clang-ext/DeviceParse.h"
 #include "clang-ext/HostModule.h"
 #include "clang-ext/automatic/Callees.h"
+#include "clang-ext/automatic/Lowering.h"
 #include "clang-ext/lower/HostSemantics.h"
-#include "ir/Build.h"
-#include "ir/Walk.h"
 
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -16,52 +15,6 @@ namespace aclang::frontend::automatic {
 namespace {
 
 using Kind = Capture::Kind;
-
-ir::Var bind(BodyLowering &body, const Capture &capture) {
-  if (capture.kind == Kind::Length)
-    return (body.arrayLengths[capture.array->getSizeExpr()] =
-                ir::use(ir::makeVariable("length", ir::Type::int64())))
-        ->variable;
-  if (capture.kind == Kind::This)
-    return (body.thisPointer = ir::use(ir::makeVariable("this", body.typeOf(capture.self))))
-        ->variable;
-  clang::QualType written = capture.variable->getType();
-  ir::Type type = body.unit.type(written.getNonReferenceType(), capture.variable->getLocation());
-  std::string name = capture.variable->getNameAsString();
-  ir::Expr &binding = body.bindings[capture.variable];
-  // The object may be larger than this type says.
-  if (written->isVariableArrayType() || written->isReferenceType()) {
-    ir::Var pointer = ir::makeVariable(name, ir::Type::pointer(type));
-    binding = ir::deref(ir::use(pointer));
-    return pointer;
-  }
-  binding = ir::use(ir::makeVariable(
-      name, type, capture.kind == Kind::Value ? ir::Storage::Automatic : ir::Storage::Mapped));
-  return binding->variable;
-}
-
-bool hasRuntimeSchedule(const clang::Stmt *stmt) {
-  bool found = false;
-  openacc::walk(stmt, [&](const clang::Stmt &part) {
-    const auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(&part);
-    const auto *clause =
-        directive != nullptr ? directive->getSingleClause<clang::OMPScheduleClause>() : nullptr;
-    found |= clause != nullptr && clause->getScheduleKind() == clang::OMPC_SCHEDULE_runtime;
-  });
-  return found;
-}
-
-ir::Region lower(ModuleLowering &unit, const Candidate &candidate) {
-  BodyLowering body(unit);
-  ir::Region region{.location = body.location = unit.location(candidate.stmt->getBeginLoc())};
-  for (const Capture &capture : candidate.captures)
-    region.parameters.push_back(bind(body, capture));
-  region.body = body.nested(candidate.stmt);
-  if (hasRuntimeSchedule(candidate.stmt) &&
-      ir::containsExpr(region.body, [](const ir::Expr &expr) { return expr->isTeamQuery(); }))
-    throw ir::UserError({}, "it asks for its thread's number under 'schedule(runtime)'");
-  return region;
-}
 
 /// Scalars go by value or as copies, so that the host's can stay in registers.
 llvm::Value *callRuntime(llvm::CallBase &attempt, const Candidate &candidate, llvm::Constant *id,
@@ -137,7 +90,9 @@ void addRegions(clang::CompilerInstance &compiler, llvm::Module &module,
     if (attempts[number].empty())
       continue;
     try {
-      unit.addRegion(lower(unit, candidate), *candidate.parent);
+      BodyLowering body(unit);
+      std::vector<ir::Var> parameters = bindCaptures(body, candidate.captures);
+      unit.addRegion(lowerHostCode(body, *candidate.stmt, parameters), *candidate.parent);
       automatic.candidates.push_back({llvm::isa<clang::ForStmt>(candidate.stmt), regions.back()});
       regions.back() = lowered.size();
       lowered.push_back(number);

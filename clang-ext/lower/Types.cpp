@@ -4,12 +4,35 @@
 
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/RecordLayout.h>
+#include <clang/Basic/SourceManager.h>
 #include <clang/Basic/TargetInfo.h>
 
 namespace aclang::frontend {
 
 using llvm::dyn_cast;
 using llvm::isa;
+
+namespace {
+
+ir::Field::Naming namingOf(const clang::FieldDecl &field) {
+  using enum ir::Field::Naming;
+  const clang::ASTContext &context = field.getASTContext();
+  const clang::ArrayType *array = context.getAsArrayType(field.getType());
+  // A table of pointers is lowered to one row.
+  bool isFlattened = array != nullptr && array->getElementType()->isArrayType() &&
+                     context.getBaseElementType(array)->isPointerType();
+  if (field.isAnonymousStructOrUnion())
+    return Implied;
+  if (isFlattened || field.getType()->isReferenceType() || field.getName().empty() ||
+      (field.getName().starts_with("_") &&
+       context.getSourceManager().isInSystemHeader(field.getLocation())))
+    return None;
+  return field.getAccess() == clang::AS_private || field.getAccess() == clang::AS_protected
+             ? Private
+             : Public;
+}
+
+} // namespace
 
 bool ModuleLowering::isPassedInMemory(clang::QualType type) {
   const clang::CXXRecordDecl *record = type->getAsCXXRecordDecl();
@@ -109,7 +132,8 @@ ir::Type ModuleLowering::recordType(const clang::RecordDecl &declaration,
       if (!record.fields.empty() && offset < record.fields.back().offset)
         continue;
       baseNumbers[{derived->getCanonicalDecl(), base->getCanonicalDecl()}] = record.fields.size();
-      record.fields.push_back({base->getNameAsString(), type(specifier.getType(), use), offset});
+      record.fields.push_back({base->getNameAsString(), type(specifier.getType(), use), offset,
+                               ir::Field::Naming::Implied});
     }
   // What gets no field here stays as padding, so it is still copied, and is reached by its offset.
   for (const clang::FieldDecl *field : declaration.fields()) {
@@ -131,7 +155,13 @@ ir::Type ModuleLowering::recordType(const clang::RecordDecl &declaration,
     }
     fieldNumbers[field] = record.fields.size();
     record.fields.push_back({field->getName().empty() ? "anonymous" : field->getNameAsString(),
-                             fieldType, context.getFieldOffset(field) / 8});
+                             fieldType, context.getFieldOffset(field) / 8, namingOf(*field)});
+    if (clang::QualType pointee = element->getPointeeType();
+        !pointee.isNull() && pointee->isObjectType() && !pointee->isIncompleteType() &&
+        pointee->isConstantSizeType()) {
+      record.fields.back().pointeeBytes = context.getTypeSizeInChars(pointee).getQuantity();
+      record.fields.back().pointsToRows = pointee->isArrayType();
+    }
   }
   return records[&declaration] =
              ir::Type::record(std::make_shared<const ir::Record>(std::move(record)));

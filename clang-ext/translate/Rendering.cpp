@@ -55,8 +55,10 @@ std::vector<SourceEditor::Span> SourceEditor::findDirectiveSpans() const {
     Span line = lineAt(where);
     llvm::StringRef family = familyOf(sources.getCharacterData(where));
     line.isRewritten =
-        family == "omp" ? preprocessor.getLangOpts().OpenMP == 0
-                        : llvm::is_contained({"acc", "hmpp", "hmppcg", "scop", "endscop"}, family);
+        family == "omp"
+            ? preprocessor.getLangOpts().OpenMP == 0
+            : !keepsOthers &&
+                  llvm::is_contained({"acc", "hmpp", "hmppcg", "scop", "endscop"}, family);
     if (line.isRewritten || family == "omp")
       spans.push_back(line);
   }
@@ -107,7 +109,8 @@ std::string SourceEditor::print(size_t first, size_t last, const std::string &in
     if (opensDirective(token)) {
       size_t end = endOfDirective(i);
       bool stays = token.is(tok::annot_pragma_openmp) && !edit.text;
-      if (describesDirectives && !stays && !isGenerated(reading.tokens[i + 1])) {
+      if (describesDirectives && !stays && !edit.isSelfEvident &&
+          !isGenerated(reading.tokens[i + 1])) {
         startLine();
         text += concat("// ", token.is(tok::annot_pragma_openmp) ? "omp " : "acc ", textOf(i, end),
                        "\n", indent);
@@ -141,7 +144,7 @@ std::optional<std::string> SourceEditor::rewrite(const Span &span, size_t first,
   bool isExpanded = span.isRewritten;
   bool hasEdits = false;
   for (auto edit = edits.lower_bound(first); edit != edits.upper_bound(last); ++edit) {
-    const auto &[before, after, text, isWeak] = edit->second;
+    const auto &[before, after, text, isWeak, isSelfEvident] = edit->second;
     hasEdits |= !isWeak;
     isExpanded |= !isWeak && (text || (!before.empty() && edit->first != first) ||
                               (!after.empty() && edit->first != last));
@@ -150,8 +153,12 @@ std::optional<std::string> SourceEditor::rewrite(const Span &span, size_t first,
   std::string indent =
       indentAt(isPragma && last + 1 < reading.tokens.size() ? reading.tokens[last + 1].getLocation()
                                                             : span.begin);
+  // A pragma may stand further left than the code that goes before it.
+  std::string margin =
+      isPragma ? llvm::StringRef(indent).substr(indentAt(span.begin).size()).str() : "";
   if (isExpanded) {
-    std::string comment = commentFor(span);
+    std::string comment =
+        edits.contains(first) && edits.at(first).isSelfEvident ? "" : commentFor(span);
     std::string code =
         llvm::StringRef(print(first, last, indent, comment.empty())).rtrim(" \t").str();
     // A comment at the end must not swallow the rest of the line.
@@ -159,15 +166,18 @@ std::optional<std::string> SourceEditor::rewrite(const Span &span, size_t first,
       code += indent;
     if (isPragma && llvm::StringRef(code).ends_with("\n"))
       code.pop_back();
-    return comment + (comment.empty() || code.empty() ? "" : "\n" + indent) + code;
+    return (comment.empty() && !code.empty() ? margin : comment) +
+           (comment.empty() || code.empty() ? "" : "\n" + indent) + code;
   }
   if (!hasEdits)
     return std::nullopt;
   std::string own(sources.getCharacterData(span.begin),
                   span.end.getRawEncoding() - span.begin.getRawEncoding());
-  const char *gap = isPragma ? "\n" : "";
-  return concat(edits.contains(first) ? edits.at(first).before : "", gap, withNewNames(own), gap,
-                edits.contains(last) ? edits.at(last).after : "");
+  std::string before = edits.contains(first) ? edits.at(first).before : "";
+  std::string after = edits.contains(last) ? edits.at(last).after : "";
+  if (isPragma && !before.empty())
+    before = concat(margin, llvm::StringRef(before).rtrim().str(), "\n", indentAt(span.begin));
+  return concat(before, withNewNames(own), isPragma && !after.empty() ? "\n" : "", after);
 }
 
 SourceEditor::Replacements SourceEditor::findReplacements() const {

@@ -2,6 +2,7 @@
 
 #include "clang-ext/GeneratedCode.h"
 #include "clang-ext/openacc/Syntax.h"
+#include "ir/Diagnostics.h"
 
 #include <clang/AST/StmtCXX.h>
 #include <clang/AST/StmtOpenMP.h>
@@ -117,6 +118,24 @@ void SourceEditor::replace(size_t first, size_t last, const std::string &text) {
     edits[i].text = i == first ? text : "";
     edits[i].isWeak = false;
   }
+}
+
+std::string SourceEditor::wordsOfDirective(size_t first) const {
+  size_t end = endOfDirective(first);
+  SourceLocation start = reading.tokens[first].getLocation();
+  if (!start.isFileID() || *sources.getCharacterData(start) != '#')
+    return llvm::StringRef(textOf(first, end)).trim().str();
+  Span words =
+      spanOf({reading.tokens[first + 1].getLocation(), reading.tokens[end - 1].getLocation()});
+  return {sources.getCharacterData(words.begin), sources.getCharacterData(words.end)};
+}
+
+void SourceEditor::replaceDirective(size_t first, const std::vector<std::string> &directives) {
+  std::string text;
+  for (const std::string &words : directives)
+    text += concat("\n", indentAt(reading.tokens[first].getLocation()), "#pragma omp ", words);
+  replace(first, endOfDirective(first), text + "\n");
+  edits[first].isSelfEvident = true;
 }
 
 std::string SourceEditor::withNewNames(const std::string &code) const {

@@ -38,6 +38,12 @@ public:
   void wrap(size_t first, size_t last, const std::string &before, const std::string &after,
             bool isWeak = false);
   void replace(size_t first, size_t last, const std::string &text);
+  /// What follows `omp`, as it is written.
+  std::string wordsOfDirective(size_t first) const;
+  /// Puts OpenMP directives with these words in its place.
+  void replaceDirective(size_t first, const std::vector<std::string> &directives);
+  /// Those of OpenACC, HMPP and scops then stay as they are.
+  void keepOtherDirectives() { keepsOthers = true; }
   void replaceInclude(const std::string &name, const std::string &text) {
     includeReplacements[name] = text;
   }
@@ -53,6 +59,8 @@ private:
     std::string after;
     std::optional<std::string> text;
     bool isWeak = true;
+    /// The directive that it replaces needs no comment.
+    bool isSelfEvident = false;
   };
   /// Characters of one file.
   struct Span {
@@ -93,6 +101,7 @@ private:
   std::map<size_t, Edit> edits;
   std::map<std::string, std::string> includeReplacements;
   std::set<std::string, std::less<>> renamed;
+  bool keepsOthers = false;
 };
 
 } // namespace aclang::frontend::translate

@@ -173,12 +173,17 @@ std::string Translation::siteOf(clang::SourceLocation where) const {
 }
 
 std::string Translation::definitionsOfFlags() const {
+  auto isUsed = [&](llvm::StringRef name) {
+    clang::Preprocessor &preprocessor = compiler.getPreprocessor();
+    const clang::MacroInfo *macro = preprocessor.getMacroInfo(preprocessor.getIdentifierInfo(name));
+    return macro == nullptr || macro->isUsed();
+  };
   std::string text;
   for (const auto &[macro, isUndefined] : compiler.getPreprocessorOpts().Macros) {
     auto [head, value] = llvm::StringRef(macro).split('=');
     llvm::StringRef name = head.split('(').first;
     if (name.starts_with("__GCC") || name.starts_with("__ACLANG_WITH") ||
-        (isUndefined && name == "_OPENACC"))
+        (isUndefined && name == "_OPENACC") || (name == "__ACLANG__" && !isUsed(name)))
       continue;
     text += concat("#undef ", name.str(), "\n");
     if (!isUndefined)
@@ -186,6 +191,11 @@ std::string Translation::definitionsOfFlags() const {
                      "\n");
   }
   return text;
+}
+
+void Translation::requireNoForcedIncludes() const {
+  if (!compiler.getPreprocessorOpts().Includes.empty())
+    throw ir::UserError({}, "a translation cannot hold what -include names; use #include");
 }
 
 std::vector<const clang::FunctionDecl *> Translation::ownFunctions() const {

@@ -36,6 +36,7 @@ struct Translation {
   std::string siteOf(clang::SourceLocation where) const;
   /// The macros from the command line, which the output must not lose.
   std::string definitionsOfFlags() const;
+  void requireNoForcedIncludes() const;
   /// The functions in the user's files that have one text for all their uses.
   std::vector<const clang::FunctionDecl *> ownFunctions() const;
 };

@@ -12,6 +12,20 @@ struct Extent {
   Expr end;
   /// The region writes every byte, and reads none before it has written it.
   bool isFilled = false;
+  /// No condition on data keeps it from touching the first byte or the last.
+  bool isCertain = false;
+};
+
+/// An extent in whole elements, as a person would write it in a clause.
+struct Section {
+  Expr first;
+  Expr count;
+  /// Unless all of these hold, nothing is touched.
+  std::vector<Expr> needs;
+  /// Unless all of these hold too, it is not known what is.
+  std::vector<Expr> assumptions;
+  /// It holds no byte that the extent does not.
+  bool isTight = false;
 };
 
 } // namespace aclang::ir

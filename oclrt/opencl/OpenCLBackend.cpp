@@ -12,6 +12,13 @@
 namespace aclang::oclrt::opencl {
 namespace {
 
+/// Unlike the wall clock, it stops while a kernel has taken the thread's core.
+double secondsOfThisThread() {
+  timespec now{};
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
+}
+
 using KernelHandle = std::unique_ptr<_cl_kernel, decltype(&clReleaseKernel)>;
 
 struct OpenCLKernel {
@@ -214,9 +221,9 @@ public:
       return enqueue(program.kernel(request.kernel), request);
     // A driver loads a kernel's code at its first launch.
     if (!program.isIncomplete) {
-      Stopwatch loading;
+      double before = secondsOfThisThread();
       Event event = enqueue(program.kernel(request.kernel), request);
-      profile.noteStartup(loading.seconds());
+      profile.noteStartup(secondsOfThisThread() - before);
       return event;
     }
 

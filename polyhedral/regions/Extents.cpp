@@ -17,9 +17,6 @@ using namespace ir;
 
 namespace {
 
-/// Beyond any offset, and far from overflowing.
-constexpr int64_t farAway = int64_t{1} << 60;
-
 /// Accesses whose offsets are `origin` plus the sum of stride times subscript. The strides and the
 /// origin hold what is not affine, so that isl can work on the subscripts.
 struct Family { // NOLINT(bugprone-exception-escape): moving an isl::set copies it.
@@ -87,6 +84,8 @@ public:
     if (!extent.begin)
       return {int64(0), int64(0)};
     extent.isFilled = areFilledBeforeRead(statements);
+    extent.isCertain =
+        std::ranges::all_of(statements, [&](size_t s) { return accesses.sites[s].isCertain; });
     return extent;
   }
 

@@ -5,6 +5,9 @@
 
 namespace aclang::polyhedral {
 
+/// Where an extent begins if nothing is touched: beyond any offset, and far from overflowing.
+inline constexpr int64_t farAway = int64_t{1} << 60;
+
 /// For each parameter, the bytes that the region may touch through it. An access under a test on
 /// data counts as if it happened. Needs the loops counted.
 ///

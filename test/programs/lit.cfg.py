@@ -53,6 +53,10 @@ def quote(*words):
 
 
 offload = ["-fopenmp-targets=spir64", "-I", support]
+stock_clang = [
+    *("clang-22", "-O1", "-fopenmp", f"-fopenmp-targets={platform.machine()}-pc-linux-gnu"),
+    f"-Wl,-rpath,{Path(tools).parent / 'lib'}",
+]
 mandatory = ["env", "OMP_TARGET_OFFLOAD=mandatory"]
 counter = build / "test" / "libaccess-counter.so"
 count_accesses = ["oclgrind", "--num-threads", "1", "--plugins", counter]
@@ -61,6 +65,7 @@ config.substitutions += [
     ("%own-memory", "%lesser LESSER_DEVICE=no-svm"),
     ("%hmpp", quote("-fhmpp", "-I", support)),
     ("%mic", quote("-fmic-offload", "-I", support)),
+    ("%stock-clang", quote(*stock_clang, "-I", build / "lib" / "include", "-I", support)),
     ("%stand-in", quote("bash", support / "stand-in", build)),
     ("%on-gpu", quote(sys.executable, support / "on_device.py", "native")),
     ("%aclangxx", quote(build / "bin" / "aclang++")),

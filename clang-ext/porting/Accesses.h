@@ -1,0 +1,17 @@
+#pragma once
+
+#include "clang-ext/porting/HostEffects.h"
+
+/// Traces an access of host code to the variable or the pointer that it starts from.
+namespace aclang::frontend::porting {
+
+bool holdsPointers(clang::QualType type);
+
+/// Scalar variables, pointers, and the scalars beside pointers in a struct never stay on a device,
+/// so an access to one of those has no effect.
+void noteAccess(const clang::Expr *place, bool writes, HostEffects &effects);
+
+/// For any access through a pointer, or through a reference to this place.
+void noteTarget(const clang::Expr *argument, bool writes, HostEffects &effects);
+
+} // namespace aclang::frontend::porting

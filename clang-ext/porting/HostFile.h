@@ -1,0 +1,30 @@
+#pragma once
+
+#include "clang-ext/automatic/Captures.h"
+#include "clang-ext/translate/Translation.h"
+#include "ir/analysis/HostData.h"
+
+/// Gives `target` directives to a file of plain CPU OpenMP.
+namespace aclang::frontend::porting {
+
+/// Parses the file as host code, and runs the step while the parse is still there. Returns false if
+/// either has reported an error.
+bool withHostFile(clang::CompilerInstance &compiler, ir::Diagnostics &diagnostics,
+                  const std::function<void(translate::Translation &)> &step);
+
+ir::Location locationOf(const translate::Translation &file, clang::SourceLocation where);
+
+/// Throws UserError with what keeps the statement on the host.
+ir::HostLoop lowerHostLoop(const translate::Translation &file, const clang::FunctionDecl &function,
+                           const clang::Stmt &stmt,
+                           const std::vector<automatic::Capture> &captures);
+
+/// The constants that the functions which it calls keep in memory. Each comes with the position of
+/// the token that ends its declaration, after which other compilers need a `declare target`.
+std::map<std::string, size_t> constantsOfCallees(const translate::Translation &file,
+                                                 const clang::Stmt &stmt);
+
+/// With the place of the cause, if that is another line.
+std::string describeCause(const ir::UserError &cause, const ir::Location &loop);
+
+} // namespace aclang::frontend::porting
