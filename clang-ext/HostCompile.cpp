@@ -2,6 +2,7 @@
 #include "clang-ext/DeviceVariables.h"
 #include "clang-ext/HandsOff.h"
 #include "clang-ext/HostModule.h"
+#include "clang-ext/Job.h"
 #include "clang-ext/LambdaParents.h"
 #include "clang-ext/OpenMPPragmas.h"
 #include "clang-ext/StridedUpdates.h"
@@ -19,7 +20,6 @@
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/MultiplexConsumer.h>
-#include <clang/Frontend/TextDiagnosticBuffer.h>
 #include <clang/FrontendTool/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/IR/DebugInfo.h>
@@ -319,21 +319,7 @@ int compileFile(std::span<const char *const> arguments, const OffloadHooks &hook
   llvm::InitializeAllAsmPrinters();
   llvm::InitializeAllAsmParsers();
 
-  // Complaints about the arguments wait until it is known how they are to be printed.
-  clang::DiagnosticOptions earlyOptions;
-  clang::TextDiagnosticBuffer complaints;
-  clang::DiagnosticsEngine early(clang::DiagnosticIDs::create(), earlyOptions, &complaints, false);
-  auto invocation = std::make_shared<clang::CompilerInvocation>();
-  bool isValid = clang::CompilerInvocation::CreateFromArgs(
-      *invocation, {arguments.data(), arguments.size()}, early);
-  auto compiler = std::make_unique<clang::CompilerInstance>(invocation);
-  compiler->createVirtualFileSystem(llvm::vfs::getRealFileSystem(), &complaints);
-  compiler->createDiagnostics();
-  complaints.FlushDiagnostics(compiler->getDiagnostics());
-  bool succeeded = isValid && compile(*compiler, hooks);
-  if (compiler->getFrontendOpts().DisableFree)
-    llvm::BuryPointer(std::move(compiler));
-  return succeeded ? 0 : 1;
+  return runJob(arguments, [&](auto &compiler) { return compile(compiler, hooks); }) ? 0 : 1;
 }
 
 } // namespace aclang::frontend

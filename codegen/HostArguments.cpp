@@ -36,7 +36,7 @@ HostArguments::HostArguments(Region &region) {
 }
 
 void HostArguments::describe(image::Region &entry, const Region &counted,
-                             const std::vector<Extent> &extents, const Effort &effort) const {
+                             const std::vector<Extent> &extents) const {
   expect(entry.parameters.size() == parameters.size(), "a region has gained parameters");
   for (size_t i = 0; i < parameters.size(); ++i) {
     const image::Parameter &known = entry.parameters[i];
@@ -51,8 +51,6 @@ void HostArguments::describe(image::Region &entry, const Region &counted,
     entry.parameters[i] = std::move(own);
   }
   entry.needsHostAddresses = needsHostAddresses;
-  entry.effort = {writeValue(counted, effort.asWritten), writeValue(counted, effort.inLanes),
-                  writeValue(counted, effort.launches), writeValue(counted, effort.width)};
 }
 
 } // namespace aclang::codegen

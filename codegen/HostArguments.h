@@ -1,7 +1,7 @@
 #pragma once
 
 #include "image/Image.h"
-#include "ir/analysis/Effort.h"
+#include "ir/Module.h"
 #include "ir/analysis/Extent.h"
 
 namespace aclang::codegen {
@@ -13,9 +13,9 @@ public:
   /// the host's result.
   explicit HostArguments(ir::Region &region);
 
-  /// Completes the region's entry. The extents and the effort are those of `counted`.
+  /// Completes the region's entry. The extents are those of `counted`.
   void describe(image::Region &entry, const ir::Region &counted,
-                const std::vector<ir::Extent> &extents, const ir::Effort &effort) const;
+                const std::vector<ir::Extent> &extents) const;
 
 private:
   std::vector<image::Parameter> parameters;

@@ -1,9 +1,11 @@
 #include "driver/Automatic.h"
 
 #include "codegen/HostArguments.h"
+#include "codegen/PlanWriter.h"
 #include "driver/Compilation.h"
 #include "driver/HostRegions.h"
 #include "driver/Pipeline.h"
+#include "driver/Workload.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
@@ -64,17 +66,15 @@ bool hasLightSerialLoop(const ir::Block &code) {
   return deepest.serial > 1 && deepest.serial < deepest.parallel;
 }
 
-/// See `image::Plan::speed`.
-uint64_t speedOf(const ir::Block &plan, bool hasSerialLoop) {
-  constexpr uint64_t inLanes = 100;
-  constexpr uint64_t reusingCache = 150;
-  constexpr uint64_t inRegisters = 400;
-  uint64_t speed = hasSerialLoop && isTunedAsWhole(plan) ? reusingCache : 0;
-  ir::walk(plan, [&](const ir::Stmt &stmt) {
-    if (const auto *launch = stmt.as<ir::Launch>(); launch != nullptr && !launch->variant.empty())
-      speed = std::max(speed, launch->purpose == "contraction" ? inRegisters : inLanes);
-  });
-  return speed;
+image::Effort effortOf(const ir::Region &counted, const Work &work, const ir::Expr &launches,
+                       bool isOneTeam) {
+  using costmodel::Quantity;
+  auto write = [&](const ir::Expr &value) { return codegen::writeValue(counted, value); };
+  image::Effort effort{write(work.quantities[Quantity::Iterations]), write(work.forks),
+                       write(launches),
+                       write(isOneTeam ? ir::int64(1) : work.quantities[Quantity::SharedWidth])};
+  llvm::append_range(effort.quantities, llvm::map_range(work.quantities.values, write));
+  return effort;
 }
 
 class Compiler {
@@ -93,12 +93,9 @@ public:
     codegen::HostArguments arguments(region);
     ir::Region counted = region;
     analyzeRegion(counted, diagnostics);
-    ir::Effort effort = ir::estimateEffort(counted);
-    bool hasSerialLoop = !ir::constantOf(effort.launches);
+    Work work = countWork(counted);
+    bool hasSerialLoop = !ir::constantOf(work.forks);
     prepareRegion(region, module.functions, diagnostics, tuning.level, source.allowsReassociation);
-    // Such a team is one work-group, or one core.
-    if (ir::contains<ir::Fork>(region.body))
-      effort.width = ir::int64(1);
 
     std::vector<ir::Region> plans(options.classes.size(), region);
     for (auto [plan, target] : llvm::zip(plans, options.classes)) {
@@ -109,15 +106,20 @@ public:
     }
     // Tiles in time, and blocks of steps, need far fewer launches than the source has loops.
     constexpr int64_t stepsInLaunch = 16;
-    if ((hasSerialLoop || isSerialLoop) && isTunedAsWhole(plans.front().body))
-      effort.launches = ir::ceilDiv(effort.launches, ir::int64(stepsInLaunch));
+    bool isTiledInTime = (hasSerialLoop || isSerialLoop) && isTunedAsWhole(plans.front().body);
+    // A team that is left is one work-group, or one core.
+    image::Effort effort = effortOf(
+        counted, work, ir::ceilDiv(work.forks, ir::int64(isTiledInTime ? stepsInLaunch : 1)),
+        ir::contains<ir::Fork>(region.body));
     std::vector<ir::Extent> extents = polyhedral::findExtents(counted);
     auto write = [&](codegen::ImageBuilder &into) {
       into.addRegion(region, {}, source.embeddedPath(*region.location.file));
-      arguments.describe(into.latestRegion(), counted, extents, effort);
+      arguments.describe(into.latestRegion(), counted, extents);
+      into.latestRegion().effort = effort;
       for (auto [plan, target] : llvm::zip(plans, options.classes)) {
         into.addPlan(plan, target->name);
-        into.latestRegion().plans.back().speed = speedOf(plan.body, hasSerialLoop || isSerialLoop);
+        into.latestRegion().plans.back().traits =
+            costmodel::packTraits(traitsOf(plan.body, tuning.level));
       }
     };
     codegen::ImageBuilder rehearsal(source.module.functions, {source.allowsContraction});

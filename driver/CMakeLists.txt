@@ -1,5 +1,5 @@
 aclang_component(aclang_driver
-  USES aclang_clang_ext aclang_codegen aclang_polyhedral aclang_llvm
+  USES aclang_clang_ext aclang_codegen aclang_costmodel aclang_polyhedral aclang_llvm
   EXCLUDE Main.cpp)
 configure_file(Config.h.in ${PROJECT_BINARY_DIR}/include/driver/Config.h)
 

@@ -55,14 +55,6 @@ Choice choose(llvm::StringRef flag, llvm::StringRef value, const List &valid) {
   return static_cast<Choice>(found - valid.begin());
 }
 
-/// Clang's flags whose value is the next argument, and so is not a flag itself.
-bool takesNextArgument(llvm::StringRef flag) {
-  return flag.starts_with("-X") ||
-         llvm::is_contained({"-o", "-x", "-I", "-D", "-U", "-L", "-l", "-MF", "-MT", "-MQ",
-                             "-include", "-isystem", "-mllvm"},
-                            flag);
-}
-
 [[noreturn]] void refuseTarget(llvm::StringRef target, llvm::StringRef flag) {
   fail(concat("aclang cannot offload to '", target.str(), "' in '", flag.str(),
               "'; use -fopenmp-targets=spir64, which runs on any OpenCL device"));
@@ -273,6 +265,13 @@ private:
 };
 
 } // namespace
+
+bool takesNextArgument(std::string_view flag) {
+  return flag.starts_with("-X") ||
+         llvm::is_contained({"-o", "-x", "-I", "-D", "-U", "-L", "-l", "-MF", "-MT", "-MQ",
+                             "-include", "-isystem", "-iquote", "-idirafter", "-target", "-mllvm"},
+                            flag);
+}
 
 CommandLine parseCommandLine(const std::vector<std::string> &arguments) {
   return Parser().run(arguments);

@@ -56,6 +56,9 @@ struct CommandLine {
 /// Throws UserError for a flag of ours with a bad value, or one that this version does not support.
 CommandLine parseCommandLine(const std::vector<std::string> &arguments);
 
+/// Clang's flags whose value is the next argument, and so is not a flag itself.
+bool takesNextArgument(std::string_view flag);
+
 extern const std::string_view helpText;
 
 } // namespace aclang::driver

@@ -99,8 +99,10 @@ void check(const Image &image) {
     for (const Parameter &parameter : region.parameters)
       check(parameter, region);
     const Effort &effort = region.effort;
-    for (const Value *value : {&effort.asWritten, &effort.inLanes, &effort.launches, &effort.width})
+    for (const Value *value : {&effort.iterations, &effort.forks, &effort.launches, &effort.width})
       checkWithoutDevice(*value, region.parameters.size());
+    for (const Value &value : effort.quantities)
+      checkWithoutDevice(value, region.parameters.size());
     for (const Plan &plan : region.plans) {
       require(plan.slots >= region.parameters.size() &&
               plan.slots <= region.parameters.size() + plan.steps.size());

@@ -159,10 +159,9 @@ struct Plan {
   std::vector<Step> steps;
   /// The names by which a tuning file knows them.
   std::vector<std::string> adjustables;
-  /// For -fauto-offload, in percent: its speed beside that which `Effort::inLanes` assumes. Zero if
-  /// its loops are as the host's.
-  uint64_t speed = 0;
-  auto fields() { return std::tie(deviceClass, slots, steps, adjustables, speed); }
+  /// For -fauto-offload: what the optimiser has made of it, as `costmodel::packTraits` gives that.
+  uint64_t traits = 0;
+  auto fields() { return std::tie(deviceClass, slots, steps, adjustables, traits); }
 };
 
 /// Bytes of a struct that a region may use.
@@ -247,13 +246,16 @@ struct Parameter {
 
 /// Estimates of a region's work, over its integer arguments.
 struct Effort {
-  /// Picoseconds of one core, for its loops as they are written and for them in vector lanes.
-  Value asWritten;
-  Value inLanes;
+  /// Of its innermost loops.
+  Value iterations;
+  /// How many parallel loops the host would start, and how many kernels a device.
+  Value forks;
   Value launches;
   /// The most iterations that one launch shares out.
   Value width;
-  auto fields() { return std::tie(asWritten, inLanes, launches, width); }
+  /// In the order of `costmodel::Quantity`.
+  std::vector<Value> quantities;
+  auto fields() { return std::tie(iterations, forks, launches, width, quantities); }
 };
 
 struct Region {

@@ -1,7 +1,7 @@
 set(entry_points Entry.cpp automatic/Calls.cpp hmpp/Directives.cpp mic/Directives.cpp
   openacc/Directives.cpp openacc/Routines.cpp openmp/Constructs.cpp openmp/Interop.cpp openmp/Routines.cpp)
 aclang_component(oclrt_core
-  USES aclang_image aclang_targets
+  USES aclang_costmodel aclang_image aclang_targets
   PRIVATE OpenCL::OpenCL Threads::Threads nlohmann_json::nlohmann_json
   EXCLUDE ${entry_points} BuildBinaryMain.cpp ListDevices.cpp PrebuildMain.cpp cuda/CudaDriver.cpp)
 set_source_files_properties(native/HostCores.cpp PROPERTIES COMPILE_OPTIONS -fopenmp)

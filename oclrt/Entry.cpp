@@ -29,6 +29,13 @@ OCLRT_EXPORT void __oclrt_unregister(const image::Registration *registration) {
 
 OCLRT_EXPORT void __oclrt_hands_off() { isHandsOff = true; }
 
+/// For `aclang-advisor --measure`.
+OCLRT_EXPORT double __oclrt_startup_seconds() {
+  double seconds = 0;
+  guarded({}, [&](Runtime &runtime) { seconds = runtime.profile().secondsOfStartup(); });
+  return seconds;
+}
+
 /// For `aclang --prebuild`.
 OCLRT_EXPORT void __oclrt_build_binary(int count, const char *const *arguments) {
   guarded({}, [&](Runtime &runtime) {

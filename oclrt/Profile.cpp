@@ -59,6 +59,11 @@ void Profile::noteFallback(const Site &site) {
   ++hostFallbacks;
 }
 
+double Profile::secondsOfStartup() const {
+  std::scoped_lock lock(mutex);
+  return startupSeconds;
+}
+
 std::string Profile::json() const {
   using Json = nlohmann::ordered_json;
   std::scoped_lock lock(mutex);

@@ -34,6 +34,7 @@ public:
                uint64_t kernels, double seconds);
   void noteFallback(const Site &site);
 
+  double secondsOfStartup() const;
   std::string json() const;
   std::string table() const;
 

@@ -31,7 +31,7 @@ function(add_lit_suite name format)
 endfunction()
 
 set(kernel_folders openmp polyhedral scop polybench)
-foreach(folder IN ITEMS driver devices errors runtime openacc hmpp mic cuda automatic ${kernel_folders})
+foreach(folder IN ITEMS driver devices errors runtime openacc hmpp mic cuda automatic advisor ${kernel_folders})
   add_lit_suite(programs.${folder} source ${folder})
 endforeach()
 add_lit_suite(programs.spir spir ${kernel_folders})

@@ -65,6 +65,8 @@ void BodyLowering::discard(const clang::Expr *expr) {
   if (expr == nullptr)
     return;
   expr = unwrap(expr);
+  if (standIns.contains(expr))
+    return;
   const auto *twoSided = dyn_cast<clang::BinaryOperator>(expr);
   const auto *oneSided = dyn_cast<clang::UnaryOperator>(expr);
   if (const auto *full = dyn_cast<clang::ExprWithCleanups>(expr)) {

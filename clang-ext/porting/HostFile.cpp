@@ -64,14 +64,14 @@ class Namer {
 public:
   Namer(const Translation &file, BodyLowering &body, const clang::FunctionDecl &function,
         const std::vector<Capture> &captures)
-      : file(file), context(file.context), body(body), finder(function), captures(captures) {}
+      : file(file), context(file.context), body(body), function(function), captures(captures) {}
 
   /// A length that is still the value of its expression is the same as the loops' bounds.
   void useSizeExpressions() {
     for (const Capture &capture : captures)
       if (const clang::Expr *size =
               capture.array != nullptr ? capture.array->getSizeExpr() : nullptr;
-          size != nullptr && isUnchanged(size))
+          size != nullptr && isUnchanged(size, function) && isCaptured(size))
         body.collect([&] { body.arrayLengths[size] = ir::toInt64(body.value(size)); });
   }
 
@@ -119,21 +119,11 @@ private:
     return name;
   }
 
-  bool isUnchanged(const clang::Expr *size) const {
-    bool holds = true;
-    openacc::walk(size, [&](const clang::Stmt &part) {
-      const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&part);
-      if (const auto *binary = llvm::dyn_cast<clang::BinaryOperator>(&part))
-        holds &= binary->isAdditiveOp() || binary->getOpcode() == clang::BO_Mul;
-      else if (name != nullptr)
-        holds &=
-            finder.isConstant(*name->getDecl()) && llvm::any_of(captures, [&](const Capture &each) {
-              return each.variable == name->getDecl() && each.kind == Capture::Kind::Value;
-            });
-      else
-        holds &= llvm::isa<clang::ParenExpr, clang::CastExpr, clang::IntegerLiteral>(part);
+  bool isCaptured(const clang::Expr *size) const {
+    return llvm::all_of(openacc::usesOf(size, context).variables, [&](const auto &used) {
+      return llvm::is_contained(llvm::map_range(captures, std::mem_fn(&Capture::variable)),
+                                used.first);
     });
-    return holds;
   }
 
   std::string lengthText(const clang::VariableArrayType &array) const {
@@ -155,7 +145,7 @@ private:
   const Translation &file;
   clang::ASTContext &context;
   BodyLowering &body;
-  automatic::CaptureFinder finder;
+  const clang::FunctionDecl &function;
   const std::vector<Capture> &captures;
 };
 
@@ -171,8 +161,24 @@ ir::Location locationOf(const Translation &file, clang::SourceLocation where) {
   return ModuleLowering(file.context).location(where);
 }
 
+bool isUnchanged(const clang::Expr *size, const clang::FunctionDecl &function) {
+  automatic::CaptureFinder finder(function);
+  bool holds = size != nullptr;
+  openacc::walk(size, [&](const clang::Stmt &part) {
+    if (const auto *binary = llvm::dyn_cast<clang::BinaryOperator>(&part))
+      holds &= binary->isAdditiveOp() || binary->getOpcode() == clang::BO_Mul;
+    else if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&part))
+      holds &=
+          name->getDecl()->getDeclContext() == &function && finder.isConstant(*name->getDecl());
+    else
+      holds &= llvm::isa<clang::ParenExpr, clang::CastExpr, clang::IntegerLiteral>(part);
+  });
+  return holds;
+}
+
 ir::HostLoop lowerHostLoop(const Translation &file, const clang::FunctionDecl &function,
-                           const clang::Stmt &stmt, const std::vector<Capture> &captures) {
+                           const clang::Stmt &stmt, const std::vector<Capture> &captures,
+                           llvm::ArrayRef<const clang::Expr *> skipped) {
   HostSemantics semantics;
   ModuleLowering unit(file.context);
   unit.forHost = &semantics;
@@ -181,6 +187,9 @@ ir::HostLoop lowerHostLoop(const Translation &file, const clang::FunctionDecl &f
   std::vector<ir::Var> parameters = automatic::bindCaptures(body, captures);
   Namer namer(file, body, function, captures);
   namer.useSizeExpressions();
+  for (const clang::Expr *expr : skipped)
+    body.standIns[expr] =
+        ir::number(expr->getType()->isArithmeticType() ? body.typeOf(expr) : ir::Type::int32(), 0);
   ir::HostLoop loop;
   for (const Capture &capture : captures)
     loop.names.push_back(namer.nameOf(capture));

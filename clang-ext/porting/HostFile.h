@@ -14,10 +14,13 @@ bool withHostFile(clang::CompilerInstance &compiler, ir::Diagnostics &diagnostic
 
 ir::Location locationOf(const translate::Translation &file, clang::SourceLocation where);
 
-/// Throws UserError with what keeps the statement on the host.
+/// Whether it is made of constants, and of local variables that the function only reads.
+bool isUnchanged(const clang::Expr *size, const clang::FunctionDecl &function);
+
+/// Throws UserError with what keeps the statement on the host. What is skipped counts as zero.
 ir::HostLoop lowerHostLoop(const translate::Translation &file, const clang::FunctionDecl &function,
-                           const clang::Stmt &stmt,
-                           const std::vector<automatic::Capture> &captures);
+                           const clang::Stmt &stmt, const std::vector<automatic::Capture> &captures,
+                           llvm::ArrayRef<const clang::Expr *> skipped = {});
 
 /// The constants that the functions which it calls keep in memory. Each comes with the position of
 /// the token that ends its declaration, after which other compilers need a `declare target`.

@@ -23,11 +23,12 @@ public:
         arguments(region, passed, threads) {}
 
   Outcome run() {
-    Work work = isForced ? Work() : estimate();
     static const int cores = omp_get_num_procs();
-    double onHost = secondsOnHost(work, std::min(threads, cores));
+    std::optional<Forecast> forecast;
+    if (!isForced)
+      forecast.emplace(region.region(), arguments, std::min(threads, cores), runtime.profile());
     bool mayFetch = __oclrt_auto_watching != 0;
-    if (!isForced && !mayFetch && onHost < leastSecondsOnAnyDevice(work))
+    if (forecast && !mayFetch && forecast->secondsOnHost() < forecast->leastSecondsOnAnyDevice())
       return tooSlow();
     int number = omp_get_default_device();
     Device *device = runtime.device(number);
@@ -36,7 +37,10 @@ public:
     try {
       requireUsualSettings();
       requireAddresses(*device, region);
-      double gain = onHost - secondsOnDevice(work, device->planFor(region), device->info());
+      const image::Plan &plan = device->planFor(region);
+      double gain =
+          forecast ? forecast->secondsOnHost() - forecast->secondsOnDevice(plan, device->info())
+                   : 0;
       if (!isForced && gain <= 0 && (!mayFetch || device->info().reachesHostMemory))
         return tooSlow();
       device->checkRunnable(region);
@@ -64,15 +68,6 @@ private:
       throw StaysOnHost("the program has turned its threads off");
     if (std::fegetround() != FE_TONEAREST || fegetexcept() > 0)
       throw StaysOnHost("the program has set a rounding mode or floating-point traps");
-  }
-
-  Work estimate() const {
-    auto value = [&](const image::Value &of) {
-      return static_cast<double>(arguments.evaluate(of).value_or(INT64_MAX));
-    };
-    const image::Effort &effort = region.region().effort;
-    return {value(effort.asWritten) * 1e-12, value(effort.inLanes) * 1e-12, value(effort.launches),
-            value(effort.width)};
   }
 
   /// Data that has moved serves later executions too, but how many is not known. So a region waits

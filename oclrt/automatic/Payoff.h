@@ -1,22 +1,42 @@
 #pragma once
 
+#include "costmodel/Workload.h"
 #include "oclrt/Backend.h"
+#include "oclrt/Profile.h"
+#include "oclrt/automatic/Arguments.h"
 
-/// Predicts where a region is faster.
+/// Predicts where a region is faster, with the advisor's cost model.
 namespace aclang::oclrt::automatic {
 
-/// `image::Effort` at the sizes of one execution, with times in seconds.
-struct Work {
-  double asWritten = 0;
-  double inLanes = 0;
-  double launches = 0;
-  double width = 0;
+/// The times of one execution. Each is worked out once for all executions of about that size.
+class Forecast {
+public:
+  /// Throws Error if the model cannot be read.
+  Forecast(const image::Region &region, const Arguments &arguments, int threads, Profile &profile);
+
+  double secondsOnHost() const { return known.onHost; }
+  /// Without transfers.
+  double secondsOnDevice(const image::Plan &plan, const DeviceInfo &device);
+  /// No device could take less, so none need be opened for a host that does.
+  double leastSecondsOnAnyDevice() const { return known.least; }
+
+private:
+  struct Times {
+    costmodel::Workload work;
+    double launches = 1;
+    double width = 1;
+    double onHost = 0;
+    double least = 0;
+    std::map<const DeviceInfo *, double> onDevices;
+  };
+
+  static Times &timesOf(const image::Region &region, const Arguments &arguments, int threads,
+                        Profile &profile);
+
+  Profile &profile;
+  Times &known;
 };
 
-double secondsOnHost(const Work &work, int threads);
-double secondsOnDevice(const Work &work, const image::Plan &plan, const DeviceInfo &device);
-/// No device could take less, so none need be opened for a host that does.
-double leastSecondsOnAnyDevice(const Work &work);
 double secondsToMove(uint64_t bytes);
 
 } // namespace aclang::oclrt::automatic

@@ -61,6 +61,7 @@ mandatory = ["env", "OMP_TARGET_OFFLOAD=mandatory"]
 counter = build / "test" / "libaccess-counter.so"
 count_accesses = ["oclgrind", "--num-threads", "1", "--plugins", counter]
 config.substitutions += [
+    ("%advisor", quote(build / "bin" / "aclang-advisor", "-I", support)),
     ("%auto", quote("-fauto-offload=always", "-I", support)),
     ("%own-memory", "%lesser LESSER_DEVICE=no-svm"),
     ("%hmpp", quote("-fhmpp", "-I", support)),

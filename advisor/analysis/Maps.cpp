@@ -1,0 +1,196 @@
+#include "advisor/analysis/Maps.h"
+
+#include "driver/HostRegions.h"
+#include "ir/Build.h"
+#include "polyhedral/regions/Conditions.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace aclang::advisor {
+namespace {
+
+using Operand = ir::HostData::Operand;
+
+[[noreturn]] void refuse(const std::string &cause) { throw ir::UserError({}, cause); }
+
+class MapFinder {
+public:
+  MapFinder(const frontend::SurveyedCode &code, const Options &options)
+      : code(code), options(options), offload{driver::describeHostData(code.loop)} {}
+
+  Offload run(const std::set<std::string> &copied, const std::set<std::string> &swapped) {
+    if (!data.compared.empty())
+      refuse("it compares pointers, which 'map' clauses would move apart");
+    for (const Operand &operand : data.operands)
+      if (!copied.contains(operand.name.text))
+        addOperand(operand);
+    shareSections(swapped);
+    for (auto [mapped, operand] : llvm::zip(offload.maps, operands))
+      spell(mapped, *operand);
+    if (!options.assumesRestrict)
+      testOverlaps();
+    for (const ir::FixedValue &fixed : data.fixed)
+      if (fixed.base)
+        addMember(fixed);
+    offload.conditions = conditions.list();
+    return std::move(offload);
+  }
+
+private:
+  static void requireName(const ir::HostName &name) {
+    if (!name.vector.empty())
+      refuse(concat("no 'map' clause serves the std::vector '", name.vector,
+                    "'; give the loop a pointer to its data, or use --emit=openmp"));
+    if (name.isHidden)
+      refuse("it reaches data that no 'map' clause can name; --emit=openmp may take it");
+  }
+
+  void addOperand(const Operand &operand) {
+    const ir::HostName &name = operand.name;
+    requireName(name);
+    operands.push_back(&operand);
+    Mapped &mapped = offload.maps.emplace_back(Mapped{name.text, true, operand.writes});
+    const std::optional<ir::Section> &section = operand.section;
+    bool isSure = section && operand.extent.isCertain;
+    auto declared = code.declaredLengths.find(name.text);
+    if (auto given = options.lengths.find(name.text); given != options.lengths.end()) {
+      mapped.length = given->second;
+    } else if (name.isObject() && !(isSure && section->assumptions.empty())) {
+      if (const ir::Var &variable = operand.parameter; variable->storage == ir::Storage::Mapped)
+        mapped.bytes = ir::int64(static_cast<int64_t>(variable->type.size()));
+    } else if (!isSure && declared != code.declaredLengths.end()) {
+      mapped.length = declared->second;
+    } else if (section) {
+      useSection(mapped, operand, *section);
+    } else {
+      refuse(concat("how much it uses of '", name.text, "' is not known; give --length ", name.text,
+                    "=COUNT"));
+    }
+  }
+
+  void useSection(Mapped &mapped, const Operand &operand, const ir::Section &section) {
+    mapped.first = section.first;
+    mapped.count = section.count;
+    mapped.isSent = !operand.isFilled();
+    for (const ir::Expr &condition :
+         llvm::concat<const ir::Expr>(section.needs, section.assumptions))
+      conditions.add(condition);
+    if (!operand.extent.isCertain)
+      offload.notes.push_back(concat("'", mapped.name,
+                                     "' is taken to be as long as if each "
+                                     "conditional access happened; --length gives another length"));
+  }
+
+  ir::Expr simplified(const ir::Expr &value) { return conditions.write(conditions.read(value)); }
+
+  void shareSections(const std::set<std::string> &swapped) {
+    std::vector<Mapped *> sharers;
+    for (Mapped &mapped : offload.maps)
+      if (swapped.contains(mapped.name))
+        sharers.push_back(&mapped);
+    ir::Expr first;
+    ir::Expr end;
+    for (const Mapped *mapped : sharers) {
+      if (!mapped->count)
+        refuse(concat("the swapped pointer '", mapped->name, "' has no known section"));
+      ir::Expr own = ir::add(mapped->first, mapped->count);
+      first = first ? simplified(ir::minimum(first, mapped->first)) : mapped->first;
+      end = end ? simplified(ir::maximum(end, own)) : own;
+    }
+    for (Mapped *mapped : sharers)
+      *mapped = {mapped->name, true, true, first, simplified(ir::sub(end, first))};
+  }
+
+  std::string bound(const ir::Expr &value) const {
+    std::string text = data.text.of(value);
+    return value->is(ir::Op::Select) || text.find('?') != std::string::npos ? "(" + text + ")"
+                                                                            : text;
+  }
+
+  void spell(Mapped &mapped, const Operand &operand) const {
+    mapped.text = mapped.name;
+    if (mapped.count) {
+      mapped.text += concat("[", bound(mapped.first), ":", bound(mapped.count), "]");
+      mapped.bytes = ir::mul(ir::toInt64(mapped.count), operand.name.elementBytes);
+    } else if (!mapped.length.empty()) {
+      mapped.text += concat("[0:", mapped.length, "]");
+    }
+  }
+
+  /// The addresses of its first byte and of the one past its last.
+  std::pair<std::string, std::string> edgesOf(const Mapped &mapped) {
+    auto at = [&](const std::string &element) {
+      return element == "0" ? "(char *)" + mapped.name
+                            : concat("(char *)&", mapped.name, "[", element, "]");
+    };
+    if (mapped.count)
+      return {at(data.text.of(mapped.first)),
+              at(data.text.of(simplified(ir::add(mapped.first, mapped.count))))};
+    if (!mapped.length.empty())
+      return {at("0"), at(mapped.length)};
+    return {"(char *)&" + mapped.name, concat("(char *)(&", mapped.name, " + 1)")};
+  }
+
+  void testOverlaps() {
+    auto isOwnObject = [](const ir::HostName &name) {
+      return name.isObject() && !name.isReference;
+    };
+    for (size_t i = 0; i < operands.size(); ++i)
+      for (size_t j = 0; j < i; ++j) {
+        const ir::HostName &a = operands[j]->name;
+        const ir::HostName &b = operands[i]->name;
+        if (a.isRestrict || b.isRestrict || (isOwnObject(a) && isOwnObject(b)) ||
+            (!offload.maps[i].isFetched && !offload.maps[j].isFetched))
+          continue;
+        auto [aBegin, aEnd] = edgesOf(offload.maps[j]);
+        auto [bBegin, bEnd] = edgesOf(offload.maps[i]);
+        offload.overlapTests.push_back(
+            concat("(", aEnd, " <= ", bBegin, " || ", bEnd, " <= ", aBegin, ")"));
+      }
+    if (!offload.overlapTests.empty())
+      offload.notes.emplace_back("the directive tests that the arrays do not overlap; 'restrict' "
+                                 "or --assume-restrict leaves that out");
+  }
+
+  bool isMapped(const std::string &name) const {
+    return llvm::is_contained(llvm::map_range(offload.maps, std::mem_fn(&Mapped::name)), name);
+  }
+
+  void addMember(const ir::FixedValue &fixed) {
+    const ir::HostName &base = data.text.nameOf(fixed.base);
+    const ir::HostName &name = data.text.nameOf(fixed.parameter);
+    if (name.text == base.text)
+      return;
+    requireName(name);
+    bool isNested = llvm::any_of(data.fixed, [&](const ir::FixedValue &outer) {
+      return outer.parameter == fixed.base && outer.base &&
+             data.text.nameOf(outer.base).text != base.text;
+    });
+    if (isNested)
+      refuse(concat("it reaches '", name.text,
+                    "' through several pointers; give the loop a local copy"));
+    if (!isMapped(name.text) && !isMapped(base.text))
+      offload.maps.push_back({.name = name.text, .bytes = ir::int64(0), .text = name.text});
+  }
+
+  const frontend::SurveyedCode &code;
+  const Options &options;
+  Offload offload;
+  const ir::HostData &data = offload.data;
+  /// By map.
+  std::vector<const Operand *> operands;
+  polyhedral::Conditions conditions;
+};
+
+} // namespace
+
+Offload inferMaps(const frontend::SurveyedCode &code, const Options &options,
+                  const std::set<std::string> &copied, const std::set<std::string> &swapped) {
+  try {
+    return MapFinder(code, options).run(copied, swapped);
+  } catch (const polyhedral::NotModelled &cause) {
+    refuse("its sections cannot be written down: " + cause.reason);
+  }
+}
+
+} // namespace aclang::advisor

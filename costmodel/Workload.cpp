@@ -1,0 +1,133 @@
+#include "costmodel/Workload.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace aclang::costmodel {
+namespace {
+
+using enum Quantity;
+
+constexpr std::array<std::pair<const char *, Quantity>, 19> counts = {{
+    {"statements", Statements},
+    {"loop_starts", LoopStarts},
+    {"float_operations", FloatOperations},
+    {"integer_operations", IntegerOperations},
+    {"divisions", Divisions},
+    {"integer_divisions", IntegerDivisions},
+    {"functions", Functions},
+    {"branches", Branches},
+    {"atomics", Atomics},
+    {"chained_operations", ChainedOperations},
+    {"fixed", Fixed},
+    {"contiguous", Contiguous},
+    {"strided", Strided},
+    {"indirect", Indirect},
+    {"stores", Stores},
+    {"accessed_bytes", AccessedBytes},
+    {"strided_anyway", StridedAnyway},
+    {"clashing", Clashing},
+    {"streams", Streams},
+}};
+
+/// From none at half of this many bytes to all at twice as many.
+double shareBeyond(double bytes, double cache) {
+  return std::clamp(std::log2(std::max(bytes, 1.0) / cache) / 2 + 0.5, 0.0, 1.0);
+}
+
+void addTerms(const Workload &work, const std::string &code, Features &features) {
+  constexpr double mebibyte = 1 << 20;
+  for (const auto &[name, quantity] : counts)
+    features.terms[code + name] = work[quantity];
+  for (auto [name, cache] : {std::pair("_past_1m", mebibyte), {"_past_16m", 16 * mebibyte}}) {
+    double missing = shareBeyond(work[Footprint], cache);
+    features.terms[code + "strided" + name] = missing * work[Strided];
+    features.terms[code + "strided_anyway" + name] = missing * work[StridedAnyway];
+    features.terms[code + "clashing" + name] = missing * work[Clashing];
+    features.terms[code + "indirect" + name] = missing * work[Indirect];
+    features.terms[code + "streams" + name] = missing * work[Streams];
+    features.terms[std::string("footprint") + name] = missing * work[Footprint];
+    features.terms[std::string("written_footprint") + name] = missing * work[WrittenFootprint];
+  }
+  features.terms["footprint"] = work[Footprint];
+  features.terms["start"] = 1;
+}
+
+} // namespace
+
+uint64_t packTraits(const Workload &work) {
+  uint64_t traits = 0;
+  for (auto trait = static_cast<size_t>(Kernels); trait >= static_cast<size_t>(Level); --trait)
+    traits = traits << 8U | static_cast<uint8_t>(std::min(work.values.at(trait), 255.0));
+  return traits;
+}
+
+void unpackTraits(uint64_t traits, Workload &work) {
+  for (auto trait = static_cast<size_t>(Level); trait <= static_cast<size_t>(Kernels);
+       ++trait, traits >>= 8U)
+    work.values.at(trait) = static_cast<uint8_t>(traits);
+}
+
+Workload partOf(Workload work, double parts) {
+  work[Iterations] /= parts;
+  for (const auto &[name, quantity] : counts)
+    work[quantity] /= parts;
+  work[Kernels] = std::ceil(work[Kernels] / parts);
+  return work;
+}
+
+void addArray(Workload &work, double bytes, bool isWritten) {
+  // A column spans its matrix, but touches one line of each row.
+  constexpr double line = 64;
+  bytes = std::min(bytes, work[AccessedBytes] + line * (work[Strided] + work[Indirect] + 1));
+  work[Footprint] += bytes;
+  work[WrittenFootprint] += isWritten ? bytes : 0;
+  ++work[MappedArrays];
+}
+
+Features featuresOf(const Workload &work, Side side) {
+  Features features;
+  std::map<std::string, double> &inputs = features.inputs;
+  double iterations = std::max(work[Iterations], 1.0);
+  auto size = [](double value) { return std::log(std::max(value, 1.0)); };
+  for (const auto &[name, quantity] : counts)
+    inputs[name] = std::log1p(work[quantity] / iterations);
+  inputs["iterations"] = size(iterations);
+  inputs["inner_trips"] = size(iterations / std::max(work[LoopStarts], 1.0));
+  inputs["width"] = size(work[Width]);
+  inputs["footprint"] = size(work[Footprint]);
+  inputs["written_share"] = work[WrittenFootprint] / std::max(work[Footprint], 1.0);
+  inputs["reuse"] = size(work[AccessedBytes] / std::max(work[Footprint], 1.0));
+  inputs["depth"] = work[Depth];
+  inputs["is_uneven"] = work[IsUneven];
+  inputs["has_reduction"] = work[HasReduction];
+  inputs["is_collapsed"] = work[Collapse] > 1 ? 1 : 0;
+  inputs["is_simd"] = work[IsSimd];
+  if (side == Side::Host) {
+    addTerms(work, work[Collapse] > 1 && work[Collapse] == work[Depth] ? "flat_" : "", features);
+    return features;
+  }
+
+  inputs["shared_width"] = size(work[SharedWidth]);
+  inputs["is_split"] = work[IsSplit];
+  inputs["has_chunks"] = work[HasChunks];
+  inputs["level"] = work[Level];
+  inputs["is_tuned"] = work[IsTuned];
+  inputs["has_lanes"] = work[HasLanes];
+  inputs["is_contraction"] = work[IsContraction];
+  inputs["kernels"] = size(work[Kernels]);
+  inputs["mapped_arrays"] = std::log1p(work[MappedArrays]);
+  inputs["sent_share"] = std::log1p(work[BytesIn] / std::max(work[Footprint], 1.0));
+  inputs["fetched_share"] = std::log1p(work[BytesOut] / std::max(work[Footprint], 1.0));
+  const char *code = work[HasLanes] > 0 ? "lanes_" : "scalar_";
+  addTerms(work, work[IsContraction] > 0 ? "blocks_" : code, features);
+  features.terms["kernels"] = work[Kernels];
+  features.terms["mapped_arrays"] = work[MappedArrays];
+  inputs["is_hoisted"] = work[IsHoisted];
+  features.terms["bytes_in"] = work[BytesIn] * (1 - work[IsHoisted]);
+  features.terms["bytes_out"] = work[BytesOut] * (1 - work[IsHoisted]);
+  features.terms["hoisted_bytes"] = (work[BytesIn] + work[BytesOut]) * work[IsHoisted];
+  return features;
+}
+
+} // namespace aclang::costmodel

@@ -1,0 +1,1 @@
+"""Trains a cost model on timings of generated loop nests."""

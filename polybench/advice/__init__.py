@@ -1,0 +1,1 @@
+"""Scores the advisor's predictions against its own measurements."""

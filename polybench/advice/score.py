@@ -1,0 +1,76 @@
+"""Turns the JSON of `aclang-advisor --measure` into figures."""
+
+import statistics
+from collections.abc import Callable, Iterable
+from typing import Any
+
+Variant = dict[str, Any]
+Loop = dict[str, Any]
+COMBINED = "target teams distribute parallel for"
+NEAR = 1.1
+
+
+def _half(variant: Variant, first: int) -> float:
+    return float(min(variant["measured_runs"][first::2]))
+
+
+def _combined(variants: list[Variant]) -> Variant:
+    return next((each for each in variants if each["description"] == COMBINED), variants[0])
+
+
+def _analytical(variants: list[Variant]) -> Variant:
+    """Of those that it cannot tell apart, the plainest."""
+    return min(variants, key=lambda each: (each["analytical_seconds"], len(each["description"])))
+
+
+CHOOSERS: dict[str, Callable[[list[Variant]], Variant]] = {
+    "the model": lambda variants: variants[0],
+    "its analytical part alone": _analytical,
+    "always the combined directive": _combined,
+}
+
+
+def _row(name: str, slowdowns: list[float], ratios: Iterable[float]) -> str:
+    near = sum(each <= NEAR for each in slowdowns) / len(slowdowns)
+    errors = [abs(ratio - 1) for ratio in ratios]
+    error = f"{statistics.median(errors):.0%}" if errors else ""
+    return f"| {name} | {near:.0%} | {statistics.geometric_mean(slowdowns):.3f} | {error} |"
+
+
+def summarize(loops: list[Loop]) -> str:
+    faults = sum("fault" in variant for loop in loops for variant in loop["variants"])
+    timed = [
+        [each for each in loop["variants"] if len(each["measured_runs"]) > 1] for loop in loops
+    ]
+    timed = [variants for variants in timed if variants]
+    everything = [variant for variants in timed for variant in variants]
+    lines = [
+        f"{len(timed)} loops with {len(everything)} variants. Variants that failed: {faults}.",
+        "",
+        "| choice | within 10% of the best | time beside the best | median error |",
+        "|---|--:|--:|--:|",
+    ]
+    if not timed:
+        return lines[0]
+    for (name, choose), key in zip(
+        CHOOSERS.items(), ("predicted_seconds", "analytical_seconds", None), strict=True
+    ):
+        slowdowns = [
+            choose(variants)["measured_seconds"] / min(v["measured_seconds"] for v in variants)
+            for variants in timed
+        ]
+        ratios = [each[key] / each["measured_seconds"] for each in everything] if key else []
+        lines.append(_row(name, slowdowns, ratios))
+    slowdowns = [
+        _half(min(variants, key=lambda v: _half(v, 0)), 1) / min(_half(v, 1) for v in variants)
+        for variants in timed
+    ]
+    ratios = [_half(each, 0) / _half(each, 1) for each in everything]
+    lines.append(_row("noise: half the runs, judged by the other half", slowdowns, ratios))
+    host_errors = [
+        abs(loop["host_seconds"] / loop["host_measured_seconds"] - 1)
+        for loop in loops
+        if "host_measured_seconds" in loop
+    ]
+    lines += ["", f"Median error on the host: {statistics.median(host_errors):.0%}."]
+    return "\n".join(lines)
