@@ -76,7 +76,8 @@ private:
     if (depth >= nest.size())
       return concat("the body of the loop over '", nest.back().counter, "' is not just one loop");
     return concat("the loop over '", nest[depth].counter,
-                  "' is not parallel: ", freedoms[depth].obstacle);
+                  nest[depth].isRectangular ? "' is not parallel: " : "' is uneven: ",
+                  freedoms[depth].obstacle);
   }
 
   /// `free` loops must be parallel for it.

@@ -104,8 +104,9 @@ def main() -> int:
     for side in SIDES:
         report = model["training"][side]
         print(
-            f"Median error {side.replace('_', ' the ')}, over {report['held_out']} held-out timings: "
-            f"{report['median_error']:.1%} ({report['analytical_median_error']:.1%} with no network)"
+            f"Median error {side.replace('_', ' the ')}, over {report['held_out']} held-out "
+            f"timings: {report['median_error']:.1%} "
+            f"({report['analytical_median_error']:.1%} with no network)"
         )
     return 0
 

@@ -46,7 +46,9 @@ class Trial:
             raise TrainingError(f"the advisor leaves nest {number} alone: {advice['left_alone']}")
         self.timings = Timings(number, advice["device"], source, flags, size_lists)
         # The order must not depend on the model that the advisor has now.
-        sources = dict(sorted((v["description"], v["source"]) for v in advice["loops"][0]["variants"]))
+        sources = dict(
+            sorted((v["description"], v["source"]) for v in advice["loops"][0]["variants"])
+        )
         chosen = chance.sample(list(sources), min(VARIANTS, len(sources)))
         self.versions = {name: sources[name] for name in chosen} | {HOST: source}
         self._build(aclang)
@@ -60,11 +62,9 @@ class Trial:
         names = "".join(f"run{number}, " for number in range(len(self.versions)))
         text += f"double (*const versions[])(const int *, void **) = {{{names}0}};\n"
         (self.folder / "nest.c").write_text(text)
-        execute(
-            [aclang, "-O3", "-fopenmp-targets=spir64", "--kernel-formats=source", "-w", "-lm"]
-            + [*self.timings.flags, self.folder / "nest.c", Path(__file__).with_name("timer.c")]
-            + ["-o", self.folder / "nest"]
-        )
+        flags = ["-O3", "-fopenmp-targets=spir64", "--kernel-formats=source", *self.timings.flags]
+        sources = [self.folder / "nest.c", Path(__file__).with_name("timer.c")]
+        execute([aclang, "-w", *flags, *sources, "-lm", "-o", self.folder / "nest"])
 
     def _run(self, *arguments: str) -> str:
         arrays = self.nest.arrays

@@ -30,7 +30,9 @@ def _rounded(values: Any) -> Any:
 
 
 def _median_error(predicted: Any, samples: list[Sample]) -> float:
-    errors = [abs(each / sample.seconds - 1) for each, sample in zip(predicted, samples, strict=True)]
+    errors = [
+        abs(each / sample.seconds - 1) for each, sample in zip(predicted, samples, strict=True)
+    ]
     return float(statistics.median(errors))
 
 
@@ -72,7 +74,9 @@ class Predictor:
         for _ in range(12):
             rows = terms * weights[:, None]
             lengths = numpy.maximum(numpy.linalg.norm(rows, axis=0), 1e-30)
-            costs = nnls(rows / lengths, seconds * weights, maxiter=100 * len(self.terms))[0] / lengths
+            costs = (
+                nnls(rows / lengths, seconds * weights, maxiter=100 * len(self.terms))[0] / lengths
+            )
             costs[start] = max(costs[start], LEAST_START_SECONDS)
             predicted = terms @ costs
             outlying = numpy.maximum(numpy.abs(numpy.log(predicted / seconds)), 0.2)

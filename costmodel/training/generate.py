@@ -95,7 +95,7 @@ class Generator:
         counters = self.counters(2, 5, 3)
         order = self.shuffled(counters, 0.1)
         reach = self.chance.choice([1, 1, 1, 2])
-        terms = []
+        terms: list[str] = []
         for _ in range(self.chance.choice([1, 1, 2, 3])):
             array = self.nest.add_array(order)
             for _ in range(self.chance.randint(2, 1 + 3 * len(counters))):
@@ -137,7 +137,11 @@ class Generator:
         def loops(some: Sequence[str], body: str) -> str:
             for counter in reversed(some):
                 is_uneven = counter == uneven
-                body = self.triangular(counter, "i", body) if is_uneven else self.nest.loop(counter, body)
+                body = (
+                    self.triangular(counter, "i", body)
+                    if is_uneven
+                    else self.nest.loop(counter, body)
+                )
             return body
 
         in_scalars = self.odds(0.35)

@@ -113,4 +113,6 @@ class Nest:
 
 
 def _scaled(shape: dict[str, float], scale: float) -> dict[str, int]:
-    return {size: min(max(round(scale * each), LEAST_SIZE), 1 << 30) for size, each in shape.items()}
+    return {
+        size: min(max(round(scale * each), LEAST_SIZE), 1 << 30) for size, each in shape.items()
+    }

@@ -38,7 +38,9 @@ def execute(
     return finished.stdout
 
 
-def advise(aclang: Path, source: str, flags: Sequence[str], size_lists: list[dict[str, int]]) -> Any:
+def advise(
+    aclang: Path, source: str, flags: Sequence[str], size_lists: list[dict[str, int]]
+) -> Any:
     """The advisor's JSON, with the source of each variant and its features at these sizes."""
     command: list[str | Path] = [aclang.with_name("aclang-advisor"), "--json", "--assume-restrict"]
     for sizes in size_lists:
