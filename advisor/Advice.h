@@ -86,6 +86,8 @@ struct Loop {
   /// The data-sharing clauses of every variant, and what the loop's own directive lacks of them.
   std::vector<std::string> sharing;
   std::vector<std::string> addedSharing;
+  /// For a directive on the second loop, whose threads must see the first one's counter.
+  std::vector<std::string> innerSharing;
   /// The conditions of its own `if` clauses.
   std::vector<std::string> requests;
   std::optional<size_t> scope;

@@ -86,9 +86,12 @@ void findSharing(Loop &loop) {
   // On `target`, the clause would pass the host's address.
   for (const Mapped &mapped : loop.offload.maps)
     copies.erase(mapped.name);
-  addClause(loop.sharing, "private", privates);
   addClause(loop.sharing, "firstprivate", copies);
   keepOwnClauses(loop);
+  loop.innerSharing = loop.sharing;
+  addClause(loop.sharing, "private", privates);
+  privates.erase(source.nest.front().counter);
+  addClause(loop.innerSharing, "private", privates);
 }
 
 } // namespace aclang::advisor

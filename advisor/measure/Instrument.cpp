@@ -35,6 +35,13 @@ std::string textOf(const Advice &advice, frontend::Span span, const Edits &edits
   return lineMark(advice, span.begin) + applyEdits(advice.text, span, edits) + "\n";
 }
 
+/// The profile must name the loop's line, also where a test comes before the directive.
+std::string textOf(const Advice &advice, const Loop &loop, const Variant &variant) {
+  frontend::Span span = loop.source.statement;
+  std::string text = textOf(advice, span, editsFor(advice, loop, &variant));
+  return text.insert(text.find("#pragma omp target"), lineMark(advice, span.begin));
+}
+
 Edit dispatch(const Advice &advice, size_t number, bool isHoisted) {
   const Loop &loop = advice.loops[number];
   frontend::Span span = loop.source.statement;
@@ -42,7 +49,7 @@ Edit dispatch(const Advice &advice, size_t number, bool isHoisted) {
   for (auto [index, variant] : llvm::enumerate(loop.variants))
     if (variant.isHoisted == isHoisted)
       code += concat("if (aclang_choice_", number, " == ", index + 1, ") {",
-                     textOf(advice, span, editsFor(advice, loop, &variant)), "} else ");
+                     textOf(advice, loop, variant), "} else ");
   code += concat("{", isHoisted ? "" : textOf(advice, span, editsFor(advice, loop, nullptr)), "}");
   if (!isHoisted)
     code = timed(number, concat("const int aclang_choice_", number, " = aclang_choice(", number,

@@ -105,10 +105,10 @@ std::vector<Directive> loopDirectives(const Advice &advice, const Loop &loop,
                                       const Variant &variant) {
   const Shape &shape = variant.shape;
   std::vector<Directive> directives = {{outerConstruct(shape)}};
+  llvm::append_range(directives.front(), loop.sharing);
   if (shape.isSplit)
-    directives.push_back({threadsConstruct(shape)});
-  for (Directive &directive : directives)
-    llvm::append_range(directive, loop.sharing);
+    llvm::append_range(directives.emplace_back(Directive{threadsConstruct(shape)}),
+                       loop.innerSharing);
   addMaps(directives.front(), mapsOf(advice, loop, variant));
   if (!needsBranch(shape))
     addIf(directives.front(), conditionsOf(advice, loop, variant));

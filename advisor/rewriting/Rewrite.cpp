@@ -111,9 +111,11 @@ Edits editsFor(const Advice &advice, const Loop &loop, const Variant *variant) {
   if (!needsBranch(variant->shape) || conditions.empty())
     return edits;
   conditions.front().insert(0, "(");
+  std::string own = indentAt(text, source.directive.begin);
   return {{source.statement,
-           concat(conjunction("if", conditions, indent), ") {\n", indent,
-                  applyEdits(text, source.statement, edits), "\n", indent, "} else {\n", indent,
+           concat(indent.substr(std::min(own.size(), indent.size())),
+                  conjunction("if", conditions, indent), ") {\n", own,
+                  applyEdits(text, source.statement, edits), "\n", indent, "} else {\n", own,
                   applyEdits(text, source.statement, editsFor(advice, loop, nullptr)), "\n", indent,
                   "}")}};
 }

@@ -4,7 +4,7 @@
 // RUN: %advisor --assume-restrict --diff --variant 1 %s | FileCheck %s
 // CHECK: -#pragma omp parallel for
 // CHECK-NEXT: +#pragma omp target teams distribute
-// CHECK-NOT: if(
+// CHECK-NOT: (char *)
 // CHECK-NOT: {{^[-+] *for}}
 #include "check.h"
 
