@@ -5,6 +5,7 @@
 #include "clang-ext/Job.h"
 #include "clang-ext/LambdaParents.h"
 #include "clang-ext/OpenMPPragmas.h"
+#include "clang-ext/Repairs.h"
 #include "clang-ext/StridedUpdates.h"
 #include "clang-ext/automatic/Regions.h"
 #include "clang-ext/automatic/Tracking.h"
@@ -234,6 +235,7 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
       });
   whenModuleIsReady(compiler, [&](llvm::Module &module) {
     lambdaParents.takeBack();
+    repairHostCode(module);
     for (const std::string &symbol : residents)
       declareResident(module, symbol);
     if (borrowsLocations)
@@ -271,11 +273,13 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
 void warnAboutHostOnlyRegions(clang::CompilerInstance &compiler) {
   whenModuleIsReady(compiler, [&](llvm::Module &module) {
     clang::DiagnosticsEngine &diagnostics = compiler.getDiagnostics();
-    if (hasHostOnlyRegions(module))
-      diagnostics.Report(diagnostics.getCustomDiagID(
-          clang::DiagnosticsEngine::Warning, "the 'target' regions of '%0' will run on the host; "
-                                             "add -fopenmp-targets=spir64 to offload them"))
-          << module.getSourceFileName();
+    if (!hasHostOnlyRegions(module))
+      return;
+    repairHostCode(module);
+    diagnostics.Report(diagnostics.getCustomDiagID(
+        clang::DiagnosticsEngine::Warning, "the 'target' regions of '%0' will run on the host; "
+                                           "add -fopenmp-targets=spir64 to offload them"))
+        << module.getSourceFileName();
   });
 }
 
