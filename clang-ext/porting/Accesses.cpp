@@ -123,14 +123,43 @@ void noteAccess(const Expr *place, bool writes, HostEffects &effects) {
       member != nullptr ? dyn_cast<clang::FieldDecl>(member->getMemberDecl()) : nullptr;
   clang::QualType type = place->getType();
   const clang::VarDecl *variable = variableNamedBy(place);
+  const auto *name = dyn_cast<clang::DeclRefExpr>(place->IgnoreParens());
   effects.storesPointers |= writes && holdsPointers(type) &&
                             (variable == nullptr || !variable->hasLocalStorage() ||
+                             (name != nullptr && name->refersToEnclosingVariableOrCapture()) ||
                              !variable->getType()->isPointerType());
   bool isBesidePointers =
       field != nullptr && field->getType()->isScalarType() && !field->getParent()->isUnion() &&
       holdsPointers(field->getASTContext().getCanonicalTagType(field->getParent()));
   if (!type->isPointerType() && !isBesidePointers)
     Tracer(writes, effects).tracePlace(place);
+}
+
+bool mayMoveBeforeArray(const clang::Stmt *code) {
+  auto isNegated = [](const Expr *offset) {
+    const auto *unary = dyn_cast<clang::UnaryOperator>(offset->IgnoreParenCasts());
+    const auto *binary = dyn_cast<clang::BinaryOperator>(offset->IgnoreParenCasts());
+    return (unary != nullptr && unary->getOpcode() == clang::UO_Minus) ||
+           (binary != nullptr && binary->getOpcode() == clang::BO_Sub &&
+            isa<clang::IntegerLiteral>(binary->getLHS()->IgnoreParenCasts()));
+  };
+  llvm::DenseSet<const clang::Stmt *> followed;
+  llvm::DenseSet<const clang::Stmt *> moved;
+  openacc::walk(code, [&](const clang::Stmt &part) {
+    const auto *unary = dyn_cast<clang::UnaryOperator>(&part);
+    const auto *binary = dyn_cast<clang::BinaryOperator>(&part);
+    const Expr *operand = unary != nullptr ? unary->getSubExpr()->IgnoreParens() : nullptr;
+    const auto *element = llvm::dyn_cast_or_null<clang::ArraySubscriptExpr>(operand);
+    if (unary != nullptr && unary->getOpcode() == clang::UO_Deref)
+      followed.insert(operand);
+    if ((element != nullptr && unary->getOpcode() == clang::UO_AddrOf &&
+         isNegated(element->getIdx())) ||
+        (binary != nullptr && binary->getType()->isPointerType() &&
+         (llvm::is_contained({clang::BO_Sub, clang::BO_SubAssign}, binary->getOpcode()) ||
+          isNegated(binary->getRHS()))))
+      moved.insert(&part);
+  });
+  return llvm::any_of(moved, [&](const clang::Stmt *each) { return !followed.contains(each); });
 }
 
 void noteTarget(const Expr *argument, bool writes, HostEffects &effects) {

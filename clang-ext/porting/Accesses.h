@@ -11,6 +11,9 @@ bool holdsPointers(clang::QualType type);
 /// so an access to one of those has no effect.
 void noteAccess(const clang::Expr *place, bool writes, HostEffects &effects);
 
+/// Whether it keeps a pointer such as `a - 1`, whose address does not tell which array it serves.
+bool mayMoveBeforeArray(const clang::Stmt *code);
+
 /// For any access through a pointer, or through a reference to this place.
 void noteTarget(const clang::Expr *argument, bool writes, HostEffects &effects);
 

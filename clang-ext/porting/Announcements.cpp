@@ -1,6 +1,8 @@
 #include "clang-ext/porting/Announcements.h"
 
+#include "clang-ext/automatic/Candidates.h"
 #include "clang-ext/lower/BodyLowering.h"
+#include "clang-ext/porting/HostFile.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/StmtCXX.h>
@@ -41,12 +43,18 @@ bool anyIn(const Stmt *stmt, llvm::function_ref<bool(const Stmt &)> test) {
 
 /// Jumps would pass the calls, and nothing marks the end of memory that has no name.
 bool canBeTracked(const FunctionDecl &function) {
-  return !anyIn(function.getBody(), [](const Stmt &part) {
+  return !keepsHeapCalls(function) && !anyIn(function.getBody(), [](const Stmt &part) {
     const auto *call = dyn_cast<clang::CallExpr>(&part);
     const auto *temporary = dyn_cast<clang::MaterializeTemporaryExpr>(&part);
     std::string callee = call != nullptr && call->getDirectCallee() != nullptr
                              ? libraryName(*call->getDirectCallee())
                              : "";
+    const auto *declarations = dyn_cast<clang::DeclStmt>(&part);
+    if (declarations != nullptr && llvm::any_of(declarations->decls(), [](const clang::Decl *each) {
+          const auto *record = dyn_cast<clang::RecordDecl>(each);
+          return record != nullptr && record->isAnonymousStructOrUnion();
+        }))
+      return true;
     return isa<clang::LabelStmt>(part) || callee == "alloca" || callee.ends_with("setjmp") ||
            (isa<clang::CompoundLiteralExpr>(part) &&
             llvm::cast<clang::Expr>(part).getType()->isArrayType()) ||
@@ -120,8 +128,7 @@ private:
     if (function.getTemplateInstantiationPattern() != nullptr || isInside)
       return std::nullopt;
     if (reach.pointer == nullptr) {
-      std::string name = variable->isLocalVarDeclOrParm() ? variable->getNameAsString()
-                                                          : file.qualifiedName(*variable);
+      std::string name = nameIn(file, function, *variable);
       return isReference || variable->getType()->isIncompleteType()
                  ? concat(call, "(&", name, ")")
                  : concat(call, "_variable(", name, ")");
@@ -133,8 +140,10 @@ private:
          (effects.storesPointers || effects.launches > 0)))
       return std::nullopt;
     std::string pointer = file.spell(reach.pointer);
-    if (isPointer && isa<clang::MemberExpr>(reach.pointer))
-      pointer = concat(variable->getNameAsString(), " ? ", pointer, " : 0");
+    if (const auto *member = dyn_cast<clang::MemberExpr>(reach.pointer);
+        isPointer && member != nullptr && member->getMemberDecl() != variable &&
+        isa<clang::FieldDecl>(member->getMemberDecl()))
+      return concat(call, "_member(", nameIn(file, function, *variable), ", ", pointer, ")");
     return concat(call, "(", pointer, ")");
   }
 
@@ -143,7 +152,8 @@ private:
     bool readsAny = effects.readsAny;
     bool writesAny = effects.writesAny;
     for (const HostEffects::Reach &reach : effects.reaches)
-      if (std::optional<std::string> call = callFor(reach, stmt, effects); !call)
+      if (std::optional<std::string> call = callFor(reach, stmt, effects);
+          !call || !macroIn(file, *call, stmt.getBeginLoc()).empty())
         (reach.writes ? writesAny : readsAny) = true;
       else if (!call->empty() && !llvm::is_contained(calls, *call))
         calls.push_back(*call);
@@ -237,9 +247,15 @@ private:
 
   bool fitsInHeader(const Stmt *part) {
     HostEffects effects = finder.of(part);
-    return part == nullptr || (!effects.leaves && !declaresMarkedVariable(part) &&
-                               (effects.launches == 0 || !mixesWithLaunches(*part, effects)) &&
-                               (isa<clang::Expr>(part) || !effects.touchesData()));
+    // A condition that declares a variable has no text of its own.
+    bool isDeclaration = anyIn(part, [&](const Stmt &each) {
+      const auto *name = dyn_cast<clang::DeclRefExpr>(&each);
+      return name != nullptr && name->getLocation() == name->getDecl()->getLocation();
+    });
+    return part == nullptr ||
+           (!effects.leaves && !declaresMarkedVariable(part) &&
+            (effects.launches == 0 || !mixesWithLaunches(*part, effects)) &&
+            ((isa<clang::Expr>(part) && !isDeclaration) || !effects.touchesData()));
   }
 
   void place(const Stmt &stmt, bool isAlone) {
@@ -298,8 +314,12 @@ void replaceHeapCall(Translation &file, const Stmt &stmt, Edits &edits) {
   auto wrap = [&](const Stmt &part, const std::string &before, const std::string &after) {
     edits.wrap(editor.at(part.getBeginLoc()), editor.at(part.getEndLoc()), before, after);
   };
-  if (const auto *made = dyn_cast<clang::CXXNewExpr>(&stmt))
-    return wrap(stmt, "aclang_new(", concat(", ", file.spell(*made->getArraySize()), ")"));
+  if (const auto *made = dyn_cast<clang::CXXNewExpr>(&stmt)) {
+    // As written, since a template's instances share it.
+    clang::SourceRange size = (*made->getArraySize())->getSourceRange();
+    std::string text = editor.textOf(editor.at(size.getBegin()), editor.at(size.getEnd()));
+    return wrap(stmt, "aclang_new(", concat(", ", text, ")"));
+  }
   if (const auto *ended = dyn_cast<clang::CXXDeleteExpr>(&stmt))
     return wrap(*ended->getArgument(), "aclang_delete(", ")");
   const auto &call = llvm::cast<clang::CallExpr>(stmt);
@@ -344,13 +364,20 @@ void announceHostCode(Translation &file, llvm::DenseSet<const Stmt *> loops) {
     if (launching.contains(function->getBody()->getBeginLoc()))
       FunctionAnnouncer(file, offloading, finder, edits, *function).run();
   for (const FunctionDecl *function : own) {
+    if (keepsHeapCalls(*function))
+      continue;
+    llvm::DenseSet<const Stmt *> onDevice;
+    openacc::walk(function->getBody(), [&](const Stmt &region) {
+      if (automatic::isOffloaded(region))
+        openacc::walk(&region, [&](const Stmt &part) { onDevice.insert(&part); });
+    });
     std::vector<const Stmt *> code = {function->getBody()};
     if (const auto *constructor = dyn_cast<clang::CXXConstructorDecl>(function))
       for (const clang::CXXCtorInitializer *initializer : constructor->inits())
         code.push_back(initializer->getInit());
     for (const Stmt *each : code)
       openacc::walk(each, [&](const Stmt &part) {
-        if (isReplacedHeapCall(file, part))
+        if (isReplacedHeapCall(file, part) && !onDevice.contains(&part))
           replaceHeapCall(file, part, edits);
       });
   }

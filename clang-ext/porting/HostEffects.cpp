@@ -6,6 +6,7 @@
 #include "clang-ext/porting/Accesses.h"
 
 #include <clang/AST/ASTLambda.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -50,6 +51,7 @@ void HostEffects::add(const HostEffects &more) {
   readsAny |= more.readsAny;
   writesAny |= more.writesAny;
   storesPointers |= more.storesPointers;
+  frees |= more.frees;
   leaves |= more.leaves;
   launches += more.launches;
 }
@@ -80,6 +82,11 @@ bool isReplacedHeapCall(const translate::Translation &file, const Stmt &stmt) {
          llvm::is_contained(
              {"malloc", "calloc", "realloc", "aligned_alloc", "posix_memalign", "free"},
              libraryName(*call.getDirectCallee()));
+}
+
+bool keepsHeapCalls(const FunctionDecl &function) {
+  return (function.isConstexpr() && !isLambdaCallOperator(&function)) ||
+         clang::OMPDeclareTargetDeclAttr::isDeclareTargetDeclaration(&function);
 }
 
 EffectFinder::EffectFinder(const translate::Translation &file, const Offloading &offloading)
@@ -142,7 +149,11 @@ void EffectFinder::visit(const Stmt *stmt, HostEffects &effects) {
           noteAccess(listed, true, effects);
       }
   }
+  bool hasFreed = std::exchange(effects.frees, false);
   openacc::forEachChild(const_cast<Stmt &>(*stmt), [&](Stmt *&child) { visit(child, effects); });
+  // Other threads do not know what this one has on the device.
+  effects.leaves |= effects.frees && isa<clang::OMPExecutableDirective>(stmt);
+  effects.frees |= hasFreed;
 }
 
 void EffectFinder::visitExpr(const Expr &expr, HostEffects &effects) {
@@ -152,6 +163,11 @@ void EffectFinder::visitExpr(const Expr &expr, HostEffects &effects) {
   if (cast != nullptr && (cast->getCastKind() == clang::CK_LValueToRValue ||
                           cast->getCastKind() == clang::CK_LValueToRValueBitCast)) {
     noteAccess(cast->getSubExpr(), false, effects);
+  } else if (cast != nullptr && cast->getCastKind() == clang::CK_BitCast &&
+             cast->getType()->isPointerType() && holdsPointers(cast->getType()->getPointeeType()) &&
+             !isReplacedHeapCall(file, *cast->getSubExpr()->IgnoreParenCasts())) {
+    // Stores of pointers are not announced, so memory comes back when it starts to hold them.
+    noteTarget(cast->getSubExpr(), true, effects);
   } else if (binary != nullptr && binary->isAssignmentOp()) {
     noteAccess(binary->getLHS(), true, effects);
   } else if (unary != nullptr && unary->isIncrementDecrementOp()) {
@@ -174,6 +190,7 @@ void EffectFinder::visitExpr(const Expr &expr, HostEffects &effects) {
   } else if (const auto *initial = dyn_cast<clang::CXXDefaultInitExpr>(&expr)) {
     visit(initial->getExpr(), effects);
   } else {
+    effects.frees |= isa<clang::CXXDeleteExpr>(expr);
     effects.leaves |= isa<clang::CXXInheritedCtorInitExpr, clang::CoroutineSuspendExpr>(expr) ||
                       (isa<clang::CXXDeleteExpr>(expr) && !isReplacedHeapCall(file, expr));
   }
@@ -183,6 +200,7 @@ void EffectFinder::visitCall(const clang::CallExpr &call, HostEffects &effects) 
   const FunctionDecl *callee = call.getDirectCallee();
   if (isReplacedHeapCall(file, call)) {
     effects.storesPointers |= call.getType()->isIntegerType();
+    effects.frees |= llvm::is_contained({"free", "realloc"}, libraryName(*callee));
     return;
   }
   if (callee == nullptr || isDispatched(call)) {
@@ -233,12 +251,13 @@ void EffectFinder::visitLibraryCall(const FunctionDecl &callee,
                     name.ends_with("lock") || (name == "exit" && hasCodeAtExit) ||
                     (name.starts_with("MPI_") && reach != Reach::Nothing);
   effects.storesPointers |= reach == Reach::UpdatesArguments && takesPointers;
+  effects.writesAny |= reach == Reach::UpdatesStrings;
   for (auto [position, argument] : llvm::enumerate(arguments)) {
     clang::QualType declared = position < callee.getNumParams()
                                    ? callee.getParamDecl(position)->getType()
                                    : argument->getType();
     clang::QualType target = declared->getPointeeType();
-    // A stream or a string of the library is on no device.
+    // A stream of the library is on no device.
     if (reach != Reach::Nothing && !target.isNull() &&
         !(target->isRecordType() && (target->isIncompleteType() || holdsPointers(target))))
       noteTarget(argument, reach != Reach::ReadsArguments && !target.isConstQualified(), effects);
@@ -273,6 +292,7 @@ const HostEffects &EffectFinder::summaryOf(const FunctionDecl &definition) {
     for (const clang::CXXCtorInitializer *initializer : constructor->inits())
       visit(initializer->getInit(), effects);
   effects.leaves |= std::exchange(effects.launches, 0) > 0;
+  effects.leaves |= effects.frees && keepsHeapCalls(definition);
   openacc::Uses uses =
       effects.reaches.empty() ? openacc::Uses() : openacc::usesOfFunction(definition);
   std::erase_if(effects.reaches, [&](const HostEffects::Reach &reach) {

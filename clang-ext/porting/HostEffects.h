@@ -23,6 +23,8 @@ struct HostEffects {
   bool readsAny = false;
   bool writesAny = false;
   bool storesPointers = false;
+  /// Through calls that the translation replaces.
+  bool frees = false;
   /// It runs code that may free memory, keep a pointer or launch loops, and does not say so.
   bool leaves = false;
   /// How many offloaded loops and calls of tracked functions it holds.
@@ -44,6 +46,9 @@ const clang::FunctionDecl *definitionCalledBy(const clang::Stmt &stmt);
 
 /// Whether the translation puts the library's own in the place of this allocation or release.
 bool isReplacedHeapCall(const translate::Translation &file, const clang::Stmt &stmt);
+
+/// It may run where the library's own cannot: on a device, or while compiling.
+bool keepsHeapCalls(const clang::FunctionDecl &function);
 
 class EffectFinder {
 public:

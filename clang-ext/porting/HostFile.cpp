@@ -10,6 +10,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
+#include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/SetVector.h>
 
 namespace aclang::frontend::porting {
@@ -91,10 +92,7 @@ public:
     if (type->isIncompleteType())
       throw ir::UserError({}, concat("the size of '", variable.getNameAsString(),
                                      "' is not declared in this file"));
-    ir::HostName name =
-        nameOf(variable.getDeclContext()->isFunctionOrMethod() ? variable.getNameAsString()
-                                                               : file.qualifiedName(variable),
-               type);
+    ir::HostName name = nameOf(nameIn(file, function, variable), type);
     name.isAddress = isAddress && !type->isVariableArrayType();
     name.isReference = variable.getType()->isReferenceType();
     return name;
@@ -159,6 +157,37 @@ bool withHostFile(clang::CompilerInstance &compiler, ir::Diagnostics &diagnostic
 
 ir::Location locationOf(const Translation &file, clang::SourceLocation where) {
   return ModuleLowering(file.context).location(where);
+}
+
+std::string nameIn(const Translation &file, const clang::FunctionDecl &function,
+                   const clang::ValueDecl &variable) {
+  if (variable.getLexicalDeclContext()->isFunctionOrMethod())
+    return variable.getNameAsString();
+  auto hides = [&](const clang::Decl *other) {
+    const auto *named = llvm::dyn_cast<clang::NamedDecl>(other);
+    return named != nullptr && named->getDeclName() == variable.getDeclName();
+  };
+  bool isHidden = llvm::any_of(function.parameters(), hides);
+  for (const clang::DeclContext *scope = &function; !scope->isTranslationUnit();
+       scope = scope->getParent())
+    isHidden |= !scope->Equals(variable.getDeclContext()) && llvm::any_of(scope->decls(), hides);
+  return (isHidden && file.context.getLangOpts().CPlusPlus ? "::" : "") +
+         file.qualifiedName(variable);
+}
+
+std::string macroIn(const Translation &file, llvm::StringRef code, clang::SourceLocation where) {
+  clang::Preprocessor &preprocessor = file.compiler.getPreprocessor();
+  auto isInName = [](char each) { return clang::isAsciiIdentifierContinue(each); };
+  while (!(code = code.drop_until(isInName)).empty()) {
+    llvm::StringRef name = code.take_while(isInName);
+    const clang::MacroInfo *macro =
+        preprocessor.getMacroDefinitionAtLoc(preprocessor.getIdentifierInfo(name), where)
+            .getMacroInfo();
+    if (macro != nullptr && macro->isObjectLike() && macro->getNumTokens() != 1)
+      return name.str();
+    code = code.drop_front(name.size());
+  }
+  return "";
 }
 
 bool isUnchanged(const clang::Expr *size, const clang::FunctionDecl &function) {

@@ -12,6 +12,14 @@ namespace aclang::frontend::porting {
 bool withHostFile(clang::CompilerInstance &compiler, ir::Diagnostics &diagnostics,
                   const std::function<void(translate::Translation &)> &step);
 
+/// What the function's code must write to name the variable.
+std::string nameIn(const translate::Translation &file, const clang::FunctionDecl &function,
+                   const clang::ValueDecl &variable);
+
+/// A name in this expanded code that would be expanded again at that place, or nothing.
+std::string macroIn(const translate::Translation &file, llvm::StringRef code,
+                    clang::SourceLocation where);
+
 ir::Location locationOf(const translate::Translation &file, clang::SourceLocation where);
 
 /// Whether it is made of constants, and of local variables that the function only reads.

@@ -1,6 +1,7 @@
 #include "clang-ext/porting/OpenMP.h"
 
 #include "clang-ext/automatic/Candidates.h"
+#include "clang-ext/porting/Accesses.h"
 #include "clang-ext/porting/Announcements.h"
 #include "clang-ext/porting/TargetLoop.h"
 
@@ -40,7 +41,11 @@ public:
       constants.merge(constantsOfCallees(file, *loop));
     for (const auto &[name, end] : constants)
       file.editor.wrap(end, end, "", concat("\n#pragma omp declare target(", name, ")\n"));
-    return concat(file.definitionsOfFlags(), "#include <aclang/resident.h>\n",
+    bool strays = llvm::any_of(file.ownFunctions(), [](const clang::FunctionDecl *function) {
+      return mayMoveBeforeArray(function->getBody());
+    });
+    return concat(strays ? "#define ACLANG_POINTERS_STRAY 1\n" : "",
+                  "#include <aclang/resident.h>\n", file.definitionsOfFlags(),
                   file.editor.render());
   }
 
@@ -75,6 +80,10 @@ private:
       TargetLoop loop = planTargetLoop(
           directive, captures,
           translator.describeHostData(lowerHostLoop(file, function, directive, captures)));
+      for (const std::string &use : loop.uses)
+        if (std::string macro = macroIn(file, use, directive.getBeginLoc()); !macro.empty())
+          throw ir::UserError({},
+                              concat("its data cannot be named, since '", macro, "' is a macro"));
       if (construct.instances.size() > 1 && loop != construct.loop && construct.cause.empty())
         throw ir::UserError({}, "the instances of its template use different data");
       construct.loop = std::move(loop);

@@ -61,6 +61,10 @@ public:
     std::string doubt = operand.section && !operand.extent.isCertain ? "aclang_inexact" : "";
     if (operand.isBesidePointers)
       doubt = "aclang_inexact | aclang_visiting";
+    bool mayLackBounds =
+        !doubt.empty() || !operand.section || !operand.section->assumptions.empty();
+    if (mayLackBounds && (name.isObject() || name.text == "this"))
+      doubt += doubt.empty() ? "aclang_is_named" : " | aclang_is_named";
     if (!doubt.empty())
       return add("ACLANG_SECTION",
                  {pointer, first, count, doubt + (operand.writes ? " | aclang_written" : "")});
@@ -78,8 +82,10 @@ public:
 
 private:
   void addObject(const ir::HostName &name) {
-    if (name.isObject() || name.text == "this")
-      add("ACLANG_OBJECT", {name.isObject() ? name.text : "*this"});
+    if (name.isObject())
+      add(name.isReference ? "ACLANG_REFERENCE" : "ACLANG_OBJECT", {name.text});
+    else if (name.text == "this")
+      add("ACLANG_REFERENCE", {"*this"});
   }
 
   std::string countOf(const ir::Section &section) const {

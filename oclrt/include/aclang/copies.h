@@ -20,6 +20,9 @@ ACLANG_OMP(int, get_default_device, (void));
 ACLANG_OMP(int, get_num_devices, (void));
 ACLANG_OMP(int, get_level, (void));
 ACLANG_OMP(int, get_max_threads, (void));
+ACLANG_OMP(int, get_max_active_levels, (void));
+ACLANG_OMP(int, get_num_procs, (void));
+ACLANG_OMP(void, set_teams_thread_limit, (int));
 extern int aclang_print(int, const char *, ...) __asm__("dprintf");
 extern void aclang_exit(int) __asm__("exit");
 

@@ -22,7 +22,10 @@ enum {
   aclang_is_pointer = 64,
   /* It reaches the device as an argument. */
   aclang_is_passed = 128,
-  aclang_is_unbounded = 256
+  aclang_is_unbounded = 256,
+  /* An object that may be an element of a larger one, so it bounds only the uses that name it. */
+  aclang_is_referred_to = 512,
+  aclang_is_named = 1024
 };
 
 struct aclang_use {
@@ -44,11 +47,16 @@ struct aclang_tracker {
 
 __attribute__((weak)) __thread struct aclang_tracker aclang_state;
 
+/* Set for a file that may move a pointer to before its array, and so into another. */
+#ifndef ACLANG_POINTERS_STRAY
+#define ACLANG_POINTERS_STRAY 0
+#endif
+
 #define ACLANG_EVERYTHING aclang_between(0, (aclang_size) - 1)
 #define ACLANG_JOIN_EXPANDED(a, b) a##b
 #define ACLANG_JOIN(a, b) ACLANG_JOIN_EXPANDED(a, b)
 #define ACLANG_AT_END(function)                                                                    \
-  ACLANG_JOIN(aclang_scope_, __COUNTER__) __attribute__((cleanup(function), unused))
+  ACLANG_JOIN(aclang_scope_, __COUNTER__) __attribute__((__cleanup__(function), __unused__))
 
 /* Allocations */
 
@@ -78,6 +86,23 @@ static __inline__ void aclang_drop_block(aclang_size start, int is_dead) {
   } else if (start != 0) {
     aclang_release(ACLANG_EVERYTHING, 0);
   }
+}
+
+extern int aclang_madvise(void *, aclang_size, int) __asm__("madvise");
+extern int aclang_page_size(void) __asm__("getpagesize");
+extern int *aclang_errno(void) __asm__("__errno_location");
+
+/* False also where the system cannot tell. */
+static __inline__ int aclang_is_readable(struct aclang_range range) {
+  enum { populate_read = 22 };
+  int i, saved = *aclang_errno(), status;
+  for (i = 0; i < aclang_state.block_count; i++)
+    if (aclang_holds(aclang_state.blocks[i], range))
+      return 1;
+  range.begin -= range.begin % aclang_page_size();
+  status = aclang_madvise((void *)range.begin, aclang_length(range), populate_read);
+  *aclang_errno() = saved;
+  return status == 0;
 }
 
 static __inline__ void *aclang_malloc(aclang_size bytes) {
@@ -145,12 +170,25 @@ static __inline__ void aclang_host_uses(const volatile void *pointer, int writes
       aclang_touch(aclang_state.blocks[i], writes);
       is_known |= aclang_holds(aclang_state.blocks[i], aclang_at(pointer, 1));
     }
-  if (!is_known)
+  if (!is_known || (ACLANG_POINTERS_STRAY && pointer != 0))
+    aclang_touch(ACLANG_EVERYTHING, writes);
+}
+
+/* For a pointer in a struct that the statement may never reach, and that may then be gone. */
+static __inline__ void aclang_host_uses_member(const volatile void *member, int writes) {
+  void *pointer;
+  if (aclang_copies == 0 || member == 0)
+    return;
+  if (aclang_is_readable(aclang_at(member, sizeof pointer)))
+    aclang_host_uses(*(void **)__builtin_memcpy(&pointer, (void *)member, sizeof pointer), writes);
+  else
     aclang_touch(ACLANG_EVERYTHING, writes);
 }
 
 #define aclang_host_reads(pointer) aclang_host_uses(pointer, 0)
 #define aclang_host_writes(pointer) aclang_host_uses(pointer, 1)
+#define aclang_host_reads_member(base, x) aclang_host_uses_member((base) ? &(x) : 0, 0)
+#define aclang_host_writes_member(base, x) aclang_host_uses_member((base) ? &(x) : 0, 1)
 #define aclang_host_reads_variable(x) aclang_touch(aclang_at(&(x), sizeof(x)), 0)
 #define aclang_host_writes_variable(x) aclang_touch(aclang_at(&(x), sizeof(x)), 1)
 #define aclang_host_reads_all() aclang_touch(ACLANG_EVERYTHING, 0)
@@ -226,6 +264,8 @@ static __inline__ int aclang_use_both(const char *name, const volatile void *a,
   ACLANG_SECTION(p, first, count, aclang_written | aclang_filled)
 /* A variable that the loop names. */
 #define ACLANG_OBJECT(x) aclang_use(#x, &(x), aclang_at(&(x), sizeof(x)), aclang_is_object)
+#define ACLANG_REFERENCE(x)                                                                        \
+  aclang_use(#x, &(x), aclang_at(&(x), sizeof(x)), aclang_is_object | aclang_is_referred_to)
 /* Values that the loop reads once: a variable, and a part of what `base` points to. */
 #define ACLANG_VALUE(x)                                                                            \
   aclang_use(#x, &(x), aclang_at(&(x), sizeof(x)), aclang_is_fixed | aclang_is_passed)
@@ -243,9 +283,12 @@ static __inline__ int aclang_use_both(const char *name, const volatile void *a,
 /* Empty if the size of what holds the pointer is not known. */
 static __inline__ struct aclang_range aclang_object_of(const struct aclang_use *use) {
   struct aclang_range place = aclang_at((void *)use->pointer, 1), found = {0, 0};
-  int i;
+  int i, is_named = (use->how & aclang_is_named) != 0;
+  if (ACLANG_POINTERS_STRAY && !is_named)
+    return found;
   for (i = 0; i < aclang_state.use_count; i++)
     if ((aclang_state.uses[i].how & aclang_is_object) != 0 &&
+        (is_named || (aclang_state.uses[i].how & aclang_is_referred_to) == 0) &&
         aclang_holds(aclang_state.uses[i].touched, place))
       found = aclang_hull(found, aclang_state.uses[i].touched);
   for (i = 0; i < aclang_state.block_count; i++)
@@ -266,6 +309,8 @@ static __inline__ int aclang_bound(struct aclang_use *use) {
     use->touched = aclang_common(object, use->touched);
   } else if ((use->how & aclang_inexact) != 0) {
     use->how |= aclang_visiting;
+    if (use->touched.begin < use->touched.end && !aclang_is_readable(use->touched))
+      return 0;
   }
   /* The host says nothing about its scalars. */
   if (aclang_length(use->touched) <= 16)
@@ -337,17 +382,41 @@ static __inline__ const char *aclang_place(const char **name) {
   return 0;
 }
 
+extern char *aclang_getenv(const char *) __asm__("getenv");
+extern int aclang_atoi(const char *) __asm__("atoi");
+
+/* Why the program's own settings keep its loops on the host, or null. */
+static __inline__ const char *aclang_objection(void) {
+  volatile float one = 1, tiny = 1e-30f, more = one + tiny, less = one - tiny;
+  const char *given;
+  if (aclang_omp_get_level() > 0)
+    return "it is inside another parallel region";
+  if (more != less)
+    return "the program has set a rounding mode";
+  if (aclang_omp_get_max_threads() > 1 && aclang_omp_get_max_active_levels() > 0)
+    return 0;
+  given = aclang_getenv("OMP_NUM_THREADS");
+  return (given != 0 ? aclang_atoi(given) : aclang_omp_get_num_procs()) == 1
+             ? 0
+             : "the program has turned its threads off";
+}
+
 /* Brings the data to the side on which the loop is to run, and returns whether that is a device. */
 static __inline__ int aclang_ready(const char *site, int *has_warned, int is_described) {
   const char *name = "", *cause = is_described ? 0 : "its data cannot be described";
   int has_device = aclang_omp_target_alloc != 0 &&
                    aclang_omp_get_default_device() < aclang_omp_get_num_devices();
   if (has_device && cause == 0)
-    cause =
-        aclang_omp_get_level() > 0 ? "it is inside another parallel region" : aclang_place(&name);
+    cause = aclang_objection();
+  if (has_device && cause == 0)
+    cause = aclang_place(&name);
   aclang_state.use_count = 0;
   if (cause != 0 || !has_device)
     aclang_release(ACLANG_EVERYTHING, 0);
+  /* A team on the host would take every core, whatever the program has asked for. */
+  if ((cause != 0 || !has_device) && aclang_omp_set_teams_thread_limit != 0)
+    aclang_omp_set_teams_thread_limit(
+        aclang_omp_get_max_active_levels() > 0 ? aclang_omp_get_max_threads() : 1);
   if (cause != 0 && has_device && !__atomic_exchange_n(has_warned, 1, __ATOMIC_RELAXED)) {
     aclang_print(2, "%s: warning: the loop stays on the host: ", site);
     aclang_print(2, cause, name);
