@@ -45,7 +45,9 @@ struct Offload {
   std::vector<Mapped> maps;
   /// The maps and the variants are right if all of these hold. The host runs it otherwise.
   std::vector<ir::Expr> conditions;
-  std::vector<std::string> overlapTests;
+  std::vector<std::string> pointerTests;
+  /// Of the constants that the maps use.
+  std::vector<std::string> definitions;
   /// What could not be proved, and what the user could do for a simpler directive.
   std::vector<std::string> notes;
 };

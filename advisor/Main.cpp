@@ -78,6 +78,19 @@ void reportLeftAlone(const Advice &advice, const Options &options) {
       diagnostics.warning(loop.source.location, "the loop is left alone: " + loop.obstacle);
 }
 
+void warnOfUnusedNames(const Advice &advice, const Options &options) {
+  auto check = [&](const char *flag, const std::string &name) {
+    llvm::StringRef last = name;
+    if (!llvm::StringRef(advice.text).contains(last.substr(last.find_last_of(".>") + 1)))
+      std::cerr << "aclang-advisor: warning: " << flag << " names '" << name << "', which '"
+                << options.file << "' does not have\n";
+  };
+  for (const std::string &name : llvm::make_first_range(options.sizes.given))
+    check("--size", name);
+  for (const std::string &name : llvm::make_first_range(options.lengths))
+    check("--length", name);
+}
+
 /// Returns whether there were none.
 bool reportFaults(const Advice &advice) {
   ir::Diagnostics diagnostics(std::cerr, {});
@@ -101,6 +114,7 @@ int advise(Options options, const std::string &prefix) {
       targets::forHost(*line.options.classes.front(), surveyed->hostArchitecture),
       surveyed->allowsReassociation};
   Advice advice = analyze(std::move(*surveyed), options);
+  warnOfUnusedNames(advice, options);
   countWork(advice, compiler);
   predict(advice, model, options.sizes);
   Circumstances circumstances{model.device, defaultDevice(prefix)};

@@ -139,6 +139,8 @@ private:
         options.otherInputs.push_back(argument.str());
       if (argument == "-l")
         options.otherInputs.push_back(take(argument).str());
+    } else if (argument.starts_with("-o") && !argument.contains('=')) {
+      options.output = argument.drop_front(2);
     } else if (argument != "-c") {
       options.flags.push_back(argument.str());
       if (driver::takesNextArgument(argument))
@@ -155,8 +157,13 @@ private:
       fail("give either -o or --in-place");
     if (llvm::sys::fs::equivalent(options.file, options.output))
       fail(concat("-o would overwrite '", options.file, "'; --in-place asks for that"));
-    if (options.isInPlace)
-      options.output = options.file;
+    if (auto second = llvm::find_if(options.otherInputs, isSource);
+        !options.measures && second != options.otherInputs.end())
+      fail(concat("it advises on one file at a time; only --measure would use '", *second, "'"));
+    // A link stays a link.
+    if (llvm::SmallString<128> target;
+        options.isInPlace && !llvm::sys::fs::real_path(options.file, target))
+      options.output = target.str();
   }
 
   std::span<const std::string> rest;

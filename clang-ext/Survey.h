@@ -52,7 +52,7 @@ struct SurveyedLoop {
   std::string obstacle;
   /// Its line or lines, without the last line's end.
   Span directive;
-  /// From the directive to the end of the loop.
+  /// From the directive, or an `#if` around it, to the end of the loop.
   Span statement;
   std::vector<Clause> clauses;
   bool isSimd = false;
@@ -66,6 +66,8 @@ struct SurveyedLoop {
   std::set<std::string> threadsOwn;
   /// The directive of that `parallel`, which must go if any of its loops is offloaded.
   std::optional<Span> team;
+  /// It has other directives, which would then bind to a caller's team.
+  bool needsTeam = false;
   /// Where its callees' constants are declared, by name.
   std::map<std::string, size_t> constants;
 };

@@ -269,7 +269,8 @@ private:
 bool takesNextArgument(std::string_view flag) {
   return flag.starts_with("-X") ||
          llvm::is_contained({"-o", "-x", "-I", "-D", "-U", "-L", "-l", "-MF", "-MT", "-MQ",
-                             "-include", "-isystem", "-iquote", "-idirafter", "-target", "-mllvm"},
+                             "-include", "-imacros", "-include-pch", "-isystem", "-iquote",
+                             "-idirafter", "-target", "-mllvm"},
                             flag);
 }
 

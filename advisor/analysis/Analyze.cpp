@@ -26,7 +26,7 @@ std::string attempt(const std::function<void()> &step) {
 }
 
 void analyzeLoop(Loop &loop, const Options &options) {
-  loop.offload = inferMaps(loop.source.code, options, copiedArrays(loop.source));
+  loop.offload = inferMaps(loop.source, options);
   if (loop.offload.data.observesThreads)
     refuse("its result depends on how many threads it has");
   findSharing(loop);
@@ -64,7 +64,7 @@ Offload offloadOf(const frontend::SurveyedScope &scope, const std::vector<Loop> 
     if (!copiedArrays(loop.source).empty())
       refuse(other + " copies an array from the host");
   }
-  Offload offload = inferMaps(scope.code, options, {}, scope.swapped);
+  Offload offload = inferMaps(scope, options);
   for (const ir::HostData::Operand &operand : offload.data.operands)
     if (operand.isBesidePointers || (operand.name.isAddress && !operand.name.isArray))
       refuse(concat("the host may use '", operand.name.text, "' between the loops"));

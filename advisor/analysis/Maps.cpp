@@ -1,5 +1,6 @@
 #include "advisor/analysis/Maps.h"
 
+#include "advisor/analysis/Sharing.h"
 #include "driver/HostRegions.h"
 #include "ir/Build.h"
 #include "polyhedral/regions/Conditions.h"
@@ -15,10 +16,11 @@ using Operand = ir::HostData::Operand;
 
 class MapFinder {
 public:
-  MapFinder(const frontend::SurveyedCode &code, const Options &options)
-      : code(code), options(options), offload{driver::describeHostData(code.loop)} {}
+  MapFinder(const frontend::SurveyedCode &code, const Options &options, bool isScope)
+      : code(code), options(options), isScope(isScope),
+        offload{driver::describeHostData(code.loop)} {}
 
-  Offload run(const std::set<std::string> &copied, const std::set<std::string> &swapped) {
+  Offload run(const std::set<std::string> &copied, const std::set<std::string> &swapped) try {
     if (!data.compared.empty())
       refuse("it compares pointers, which 'map' clauses would move apart");
     for (const Operand &operand : data.operands)
@@ -34,6 +36,8 @@ public:
         addMember(fixed);
     offload.conditions = conditions.list();
     return std::move(offload);
+  } catch (const polyhedral::NotModelled &cause) {
+    refuse("its sections cannot be written down: " + cause.reason);
   }
 
 private:
@@ -58,14 +62,25 @@ private:
     } else if (name.isObject() && !(isSure && section->assumptions.empty())) {
       if (const ir::Var &variable = operand.parameter; variable->storage == ir::Storage::Mapped)
         mapped.bytes = ir::int64(static_cast<int64_t>(variable->type.size()));
-    } else if (!isSure && declared != code.declaredLengths.end()) {
-      mapped.length = declared->second;
     } else if (section) {
       useSection(mapped, operand, *section);
+      if (!isSure && declared != code.declaredLengths.end())
+        offload.pointerTests.push_back(
+            concat(bound(simplified(ir::add(mapped.first, mapped.count))), " <= (",
+                   declared->second, ")"));
+    } else if (declared != code.declaredLengths.end()) {
+      mapped.length = declared->second;
+      offload.notes.push_back(
+          concat("'", name.text,
+                 "' is taken to be as long as it is declared; --length gives another length"));
+    } else if (name.text == "this") {
+      refuse("how much it uses of its own object is not known; give the loop local pointers");
     } else {
       refuse(concat("how much it uses of '", name.text, "' is not known; give --length ", name.text,
                     "=COUNT"));
     }
+    if (!isSure && !name.isObject() && name.text != "this")
+      offload.pointerTests.push_back(name.text + " != 0");
   }
 
   void useSection(Mapped &mapped, const Operand &operand, const ir::Section &section) {
@@ -107,10 +122,21 @@ private:
                                                                             : text;
   }
 
-  void spell(Mapped &mapped, const Operand &operand) const {
+  /// Stock Clang fails on a `?:` in a section of a `target data` that has an `if` clause.
+  std::string plainBound(const ir::Expr &value) {
+    std::string text = bound(value);
+    if (!isScope || text.find('?') == std::string::npos)
+      return text;
+    std::string name = concat("aclang_bound_", offload.definitions.size() + 1);
+    offload.definitions.push_back(concat("const long ", name, " = ", data.text.of(value), ";"));
+    return name;
+  }
+
+  void spell(Mapped &mapped, const Operand &operand) {
     mapped.text = mapped.name;
     if (mapped.count) {
-      mapped.text += concat("[", bound(mapped.first), ":", bound(mapped.count), "]");
+      mapped.text += "[" + plainBound(mapped.first);
+      mapped.text += ":" + plainBound(mapped.count) + "]";
       mapped.bytes = ir::mul(ir::toInt64(mapped.count), operand.name.elementBytes);
     } else if (!mapped.length.empty()) {
       mapped.text += concat("[0:", mapped.length, "]");
@@ -135,19 +161,24 @@ private:
     auto isOwnObject = [](const ir::HostName &name) {
       return name.isObject() && !name.isReference;
     };
+    size_t known = offload.pointerTests.size();
     for (size_t i = 0; i < operands.size(); ++i)
       for (size_t j = 0; j < i; ++j) {
         const ir::HostName &a = operands[j]->name;
         const ir::HostName &b = operands[i]->name;
-        if (a.isRestrict || b.isRestrict || (isOwnObject(a) && isOwnObject(b)) ||
-            (!offload.maps[i].isFetched && !offload.maps[j].isFetched))
+        if (a.isRestrict || b.isRestrict || (isOwnObject(a) && isOwnObject(b)))
           continue;
         auto [aBegin, aEnd] = edgesOf(offload.maps[j]);
         auto [bBegin, bEnd] = edgesOf(offload.maps[i]);
-        offload.overlapTests.push_back(
-            concat("(", aEnd, " <= ", bBegin, " || ", bEnd, " <= ", aBegin, ")"));
+        // Even sections that are only read must not overlap in part.
+        bool mayBeSame = !offload.maps[i].isFetched && !offload.maps[j].isFetched;
+        offload.pointerTests.push_back(concat(
+            "(", aEnd, " <= ", bBegin, " || ", bEnd, " <= ", aBegin,
+            mayBeSame ? concat(" || (", aBegin, " == ", bBegin, " && ", aEnd, " == ", bEnd, ")")
+                      : "",
+            ")"));
       }
-    if (!offload.overlapTests.empty())
+    if (offload.pointerTests.size() > known)
       offload.notes.emplace_back("the directive tests that the arrays do not overlap; 'restrict' "
                                  "or --assume-restrict leaves that out");
   }
@@ -169,12 +200,22 @@ private:
     if (isNested)
       refuse(concat("it reaches '", name.text,
                     "' through several pointers; give the loop a local copy"));
-    if (!isMapped(name.text) && !isMapped(base.text))
+    // Stock Clang cannot map a struct's scalars beside a section of one of its pointers.
+    bool isDirect = name.text.starts_with(base.text + (base.isObject() ? "." : "->"));
+    if (isMapped(name.text) || isMapped(base.text))
+      return;
+    if (isDirect)
+      offload.maps.insert(offload.maps.begin(),
+                          {.name = base.text,
+                           .bytes = ir::int64(0),
+                           .text = base.text + (base.isObject() ? "" : "[0:1]")});
+    else
       offload.maps.push_back({.name = name.text, .bytes = ir::int64(0), .text = name.text});
   }
 
   const frontend::SurveyedCode &code;
   const Options &options;
+  bool isScope;
   Offload offload;
   const ir::HostData &data = offload.data;
   /// By map.
@@ -184,13 +225,12 @@ private:
 
 } // namespace
 
-Offload inferMaps(const frontend::SurveyedCode &code, const Options &options,
-                  const std::set<std::string> &copied, const std::set<std::string> &swapped) {
-  try {
-    return MapFinder(code, options).run(copied, swapped);
-  } catch (const polyhedral::NotModelled &cause) {
-    refuse("its sections cannot be written down: " + cause.reason);
-  }
+Offload inferMaps(const frontend::SurveyedLoop &loop, const Options &options) {
+  return MapFinder(loop.code, options, false).run(copiedArrays(loop), {});
+}
+
+Offload inferMaps(const frontend::SurveyedScope &scope, const Options &options) {
+  return MapFinder(scope.code, options, true).run({}, scope.swapped);
 }
 
 } // namespace aclang::advisor

@@ -1,12 +1,12 @@
 #pragma once
 
+#include "advisor/Advice.h"
 #include "advisor/Options.h"
 
 namespace aclang::advisor {
 
-/// Finds what `map` clauses the code needs, apart from the arrays that are copied by other clauses.
-/// Pointers that are `swapped` get the same section. Throws UserError if there are none that serve.
-Offload inferMaps(const frontend::SurveyedCode &code, const Options &options,
-                  const std::set<std::string> &copied, const std::set<std::string> &swapped = {});
+/// These throw UserError for code whose data no `map` clause describes.
+Offload inferMaps(const frontend::SurveyedLoop &loop, const Options &options);
+Offload inferMaps(const frontend::SurveyedScope &scope, const Options &options);
 
 } // namespace aclang::advisor

@@ -121,7 +121,7 @@ private:
       return reject(name, "the directive has a 'lastprivate' clause");
     if (!nest[depth + 1].isRectangular || !nest[depth + 1].obstacle.empty() ||
         !reshape(loop, shape))
-      return reject(name, concat("the bounds of the loop over '", nest[depth + 1].counter,
+      return reject(name, concat("the bounds or exits of the loop over '", nest[depth + 1].counter,
                                  "' are in the way"));
     add(shape, needed + 1);
     if (depth == 0)
@@ -144,7 +144,7 @@ std::optional<ir::Region> reshape(const Loop &loop, const Shape &shape) {
     return std::nullopt;
   ir::walk(region.body, [&](ir::Stmt &stmt) {
     if (auto *workshare = stmt.as<ir::Workshare>(); workshare != nullptr && workshare->overThreads)
-      workshare->threadChunk = shape.schedule == Shape::Schedule::Cyclic ? ir::int64(1) : nullptr;
+      workshare->threadChunk = shape.schedule == Shape::Schedule::Cyclic ? ir::int64(2) : nullptr;
   });
   return region;
 }

@@ -39,7 +39,8 @@ std::string textOf(const Advice &advice, frontend::Span span, const Edits &edits
 std::string textOf(const Advice &advice, const Loop &loop, const Variant &variant) {
   frontend::Span span = loop.source.statement;
   std::string text = textOf(advice, span, editsFor(advice, loop, &variant));
-  return text.insert(text.find("#pragma omp target"), lineMark(advice, span.begin));
+  return text.insert(text.find("#pragma omp target"),
+                     lineMark(advice, loop.source.directive.begin));
 }
 
 Edit dispatch(const Advice &advice, size_t number, bool isHoisted) {

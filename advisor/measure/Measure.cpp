@@ -21,6 +21,9 @@ using codegen::TemporaryFile;
 /// By the number of each loop that is offloaded: that of its variant.
 using Trial = std::map<size_t, size_t>;
 
+constexpr std::string_view neverHeld =
+    "some variants were not timed, since their conditions never held";
+
 struct Total {
   double executions = 0;
   double seconds = 0;
@@ -186,8 +189,8 @@ private:
         variant.fault = fault;
       else if (own.executions > 0)
         variant.time.runs.push_back(secondsOf(run, number, variant.isHoisted));
-      else if (!loop.onHost.runs.empty())
-        variant.fault = "its condition never held, so it ran on the host";
+      else if (!loop.onHost.runs.empty() && !llvm::is_contained(loop.offload.notes, neverHeld))
+        loop.offload.notes.emplace_back(neverHeld);
     }
   }
 

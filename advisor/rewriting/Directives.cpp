@@ -50,7 +50,8 @@ std::vector<Mapped> mapsOf(const Advice &advice, const Loop &loop, const Variant
 }
 
 std::string threadsConstruct(const Shape &shape) {
-  constexpr std::array schedules = {"", " schedule(static, 1)", " schedule(dynamic)"};
+  // With a chunk of one, stock Clang's code skips iterations in a team of one thread.
+  constexpr std::array schedules = {"", " schedule(static, 2)", " schedule(dynamic)"};
   return concat("parallel for", shape.isSimd ? " simd" : "",
                 shape.collapse > 1 ? concat(" collapse(", shape.collapse, ")") : "",
                 schedules.at(static_cast<size_t>(shape.schedule)));
@@ -75,7 +76,7 @@ std::vector<std::string> conditionsOf(const Advice &advice, const Scope &scope) 
     for (const Variant &variant : advice.loops[number].variants)
       if (variant.isHoisted)
         addConditions(terms, advice.loops[number].offload, variant.conditions);
-  llvm::append_range(terms, scope.offload.overlapTests);
+  llvm::append_range(terms, scope.offload.pointerTests);
   return terms;
 }
 
@@ -89,7 +90,7 @@ std::vector<std::string> conditionsOf(const Advice &advice, const Loop &loop,
   }
   addConditions(terms, loop.offload, loop.offload.conditions);
   addConditions(terms, loop.offload, variant.conditions);
-  llvm::append_range(terms, loop.offload.overlapTests);
+  llvm::append_range(terms, loop.offload.pointerTests);
   return terms;
 }
 

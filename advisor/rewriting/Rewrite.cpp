@@ -111,7 +111,7 @@ Edits editsFor(const Advice &advice, const Loop &loop, const Variant *variant) {
   if (!needsBranch(variant->shape) || conditions.empty())
     return edits;
   conditions.front().insert(0, "(");
-  std::string own = indentAt(text, source.directive.begin);
+  std::string own = indentAt(text, source.statement.begin);
   return {{source.statement,
            concat(indent.substr(std::min(own.size(), indent.size())),
                   conjunction("if", conditions, indent), ") {\n", own,
@@ -126,18 +126,23 @@ Edits editsFor(const Advice &advice, const Scope &scope) {
   std::string line = "\n" + indent;
   std::string opening = concat(pragma(dataDirective(advice, scope), indent), line, "{", line);
   std::vector<std::string> conditions = conditionsOf(advice, scope);
-  if (conditions.empty())
+  std::string definitions;
+  for (const std::string &definition : scope.offload.definitions)
+    definitions += definition + line;
+  if (!conditions.empty())
+    definitions +=
+        concat(conjunction(concat("const int ", scopeFlag, " ="), conditions, indent), ";", line);
+  if (definitions.empty())
     return {{{begin, begin}, freshLine(advice.text, begin) + opening}, {{end, end}, line + "}"}};
-  return {{{begin, begin},
-           concat("{", line, conjunction(concat("const int ", scopeFlag, " ="), conditions, indent),
-                  ";", line, opening)},
+  return {{{begin, begin}, concat("{", line, definitions, opening)},
           {{end, end}, concat(line, "}", line, "}")}};
 }
 
 Edits editsAround(const Loop &loop) {
   Edits edits;
   if (loop.source.team)
-    edits.push_back({*loop.source.team, ""});
+    edits.push_back(
+        {*loop.source.team, loop.source.needsTeam ? "#pragma omp parallel num_threads(1)" : ""});
   for (const auto &[name, end] : loop.source.constants)
     edits.push_back({{end, end}, concat("\n#pragma omp declare target(", name, ")\n")});
   return edits;

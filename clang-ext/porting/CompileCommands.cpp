@@ -1,7 +1,9 @@
 #include "clang-ext/Survey.h"
 
+#include <clang/Options/Options.h>
 #include <clang/Tooling/ArgumentsAdjusters.h>
 #include <clang/Tooling/JSONCompilationDatabase.h>
+#include <llvm/Option/ArgList.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
@@ -15,6 +17,16 @@ std::string findDatabase(llvm::StringRef file) {
       if (llvm::sys::fs::exists(folder + name))
         return folder.str() + name;
   return "";
+}
+
+bool isUnknownToClang(llvm::StringRef word) {
+  std::string flag = word.str();
+  unsigned missing = 0;
+  unsigned count = 0;
+  llvm::opt::InputArgList parsed = clang::getDriverOptTable().ParseArgs(
+      {flag.c_str()}, missing, count, llvm::opt::Visibility(clang::options::ClangOption));
+  return (word.starts_with("-f") || word.starts_with("-m")) && !word.starts_with("-fopt-poly") &&
+         parsed.hasArg(clang::options::OPT_UNKNOWN);
 }
 
 } // namespace
@@ -53,8 +65,15 @@ std::vector<std::string> findCompileFlags(const std::string &file, const std::st
   for (llvm::StringRef word : llvm::drop_begin(words)) {
     if (word == "-c" || word == "--" || llvm::sys::fs::equivalent(absolute(word), path))
       continue;
+    // The project may be built by another compiler.
+    if (!isPath && isUnknownToClang(word)) {
+      llvm::errs() << "aclang-advisor: warning: '" << word << "', from " << database
+                   << ", is left out, since Clang does not know it\n";
+      continue;
+    }
     // The flags are used in another folder.
-    for (llvm::StringRef flag : {"-I", "-isystem", "-iquote", "-idirafter", "-include", "-L"})
+    for (llvm::StringRef flag :
+         {"-I", "-isystem", "-iquote", "-idirafter", "-imacros", "-include-pch", "-include", "-L"})
       if (!isPath && word.consume_front(flag)) {
         flags.push_back(flag.str());
         isPath = true;

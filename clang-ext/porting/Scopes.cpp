@@ -18,6 +18,57 @@ const clang::VarDecl *localPointer(const Expr *expr) {
              : nullptr;
 }
 
+bool isSwap(const clang::CallExpr *call) {
+  const clang::FunctionDecl *callee = call != nullptr ? call->getDirectCallee() : nullptr;
+  return callee != nullptr && callee->isInStdNamespace() && callee->getNameAsString() == "swap";
+}
+
+using Shuffle = std::map<const clang::VarDecl *, const clang::VarDecl *>;
+
+/// Returns whether the statement does nothing but copy or swap local pointers.
+bool shuffle(const Stmt &stmt, Shuffle &sources) {
+  auto valueOf = [&](const clang::VarDecl *pointer) {
+    return sources.try_emplace(pointer, pointer).first->second;
+  };
+  const Stmt *own = isa<Expr>(stmt) ? llvm::cast<Expr>(stmt).IgnoreImplicit() : &stmt;
+  const auto *store = dyn_cast<clang::BinaryOperator>(own);
+  const auto *call = dyn_cast<clang::CallExpr>(own);
+  const auto *declaration = dyn_cast<clang::DeclStmt>(own);
+  const clang::VarDecl *target = nullptr;
+  const clang::VarDecl *source = nullptr;
+  if (store != nullptr && store->getOpcode() == clang::BO_Assign) {
+    target = localPointer(store->getLHS());
+    source = localPointer(store->getRHS());
+  } else if (isSwap(call)) {
+    target = localPointer(call->getArg(0));
+    source = localPointer(call->getArg(1));
+  } else if (declaration != nullptr && declaration->isSingleDecl()) {
+    target = dyn_cast<clang::VarDecl>(declaration->getSingleDecl());
+    source = target != nullptr && target->hasInit() ? localPointer(target->getInit()) : nullptr;
+  }
+  if (target == nullptr || source == nullptr)
+    return false;
+  const clang::VarDecl *old = valueOf(target);
+  sources[target] = valueOf(source);
+  if (isSwap(call))
+    sources[source] = old;
+  return true;
+}
+
+/// Beyond reading a clock.
+bool hasEffects(const Expr *argument) {
+  bool found = false;
+  openacc::walk(argument, [&](const Stmt &part) {
+    const auto *call = dyn_cast<clang::CallExpr>(&part);
+    const auto *binary = dyn_cast<clang::BinaryOperator>(&part);
+    const auto *unary = dyn_cast<clang::UnaryOperator>(&part);
+    found |= (call != nullptr && call->getNumArgs() > 0 && call->getBuiltinCallee() == 0) ||
+             (binary != nullptr && binary->isAssignmentOp()) ||
+             (unary != nullptr && unary->isIncrementDecrementOp());
+  });
+  return found;
+}
+
 class ScopeFinder {
 public:
   ScopeFinder(Surveying &state, const clang::FunctionDecl &function)
@@ -75,8 +126,36 @@ private:
     SurveyedScope scope;
     /// What the sizes of the arrays cannot depend on, and a region could not do.
     std::vector<const Expr *> skipped;
+    std::vector<const Stmt *> loops;
+    std::set<std::string> declared;
+    /// For each run of statements that only assign pointers: whose first value each ends with.
+    std::vector<Shuffle> shuffles;
+    std::set<const Stmt *> shuffling;
     bool isPossible = true;
   };
+
+  void noteShuffles(const clang::CompoundStmt &block, Findings &found) const {
+    found.shuffles.emplace_back();
+    for (const Stmt *stmt : block.body())
+      if (shuffle(*stmt, found.shuffles.back()))
+        found.shuffling.insert(isa<Expr>(stmt) ? llvm::cast<Expr>(stmt)->IgnoreImplicit() : stmt);
+      else
+        found.shuffles.emplace_back();
+  }
+
+  /// The arrays must stay those that were mapped, and stay apart.
+  bool onlyPermutes(const Shuffle &sources, const Findings &found) const {
+    std::set<const clang::VarDecl *> targets;
+    std::set<const clang::VarDecl *> taken;
+    for (auto [target, source] : sources)
+      if (llvm::any_of(found.loops, [&](const Stmt *loop) {
+            return openacc::usesOf(loop, state.file.context).variables.contains(target);
+          })) {
+        targets.insert(target);
+        taken.insert(source);
+      }
+    return targets == taken;
+  }
 
   void noteSwap(const Expr &whole, const Expr *a, const Expr *b, Findings &found) const {
     for (const Expr *side : {a, b})
@@ -84,28 +163,36 @@ private:
         found.scope.swapped.insert(pointer->getNameAsString());
       else
         found.isPossible = false;
+    found.isPossible &= found.shuffling.contains(&whole);
     found.skipped.push_back(&whole);
   }
 
   void examine(const Stmt &stmt, double executions, Findings &found) const {
     if (offloading.loops.contains(&stmt)) {
       found.scope.executions[state.numbers.at(&stmt)] = executions;
+      found.loops.push_back(&stmt);
       return;
     }
+    if (const auto *block = dyn_cast<clang::CompoundStmt>(&stmt))
+      noteShuffles(*block, found);
     const auto *store = dyn_cast<clang::BinaryOperator>(&stmt);
     const auto *call = dyn_cast<clang::CallExpr>(&stmt);
     const clang::FunctionDecl *callee = call != nullptr ? call->getDirectCallee() : nullptr;
     std::string name = callee != nullptr ? libraryName(*callee) : "";
     if (store != nullptr && store->isAssignmentOp() && store->getType()->isPointerType())
       return noteSwap(*store, store->getLHS(), store->getRHS(), found);
-    if (callee != nullptr && callee->isInStdNamespace() && callee->getNameAsString() == "swap")
+    if (isSwap(call))
       return noteSwap(*call, call->getArg(0), call->getArg(1), found);
-    if (llvm::is_contained({"printf", "fprintf", "puts", "fflush", "omp_get_wtime"}, name))
+    if (llvm::is_contained({"printf", "fprintf", "puts", "fflush", "omp_get_wtime"}, name)) {
+      found.isPossible &= llvm::none_of(call->arguments(), hasEffects);
       found.skipped.push_back(call);
+    }
     if (const auto *declarations = dyn_cast<clang::DeclStmt>(&stmt))
       for (const clang::Decl *each : declarations->decls())
-        if (const auto *variable = dyn_cast<clang::VarDecl>(each);
-            variable != nullptr && !variable->getType()->isArithmeticType()) {
+        if (const auto *variable = dyn_cast<clang::VarDecl>(each)) {
+          found.declared.insert(variable->getNameAsString());
+          if (variable->getType()->isArithmeticType())
+            continue;
           // The loops' clauses could not name it.
           found.isPossible &=
               variable->getType()->isPointerType() &&
@@ -131,15 +218,21 @@ private:
     Findings found;
     examine(*block, 1, found);
     if (!found.isPossible ||
+        !llvm::all_of(found.shuffles, [&](auto &each) { return onlyPermutes(each, found); }) ||
         (found.scope.executions.size() == 1 && found.scope.executions.begin()->second <= 1))
       return false;
     try {
-      found.scope.statements = {state.spanOf(*run.front()).begin, state.spanOf(*run.back()).end};
+      found.scope.statements = state.withWholeConditionals(
+          {state.spanOf(*run.front()).begin, state.spanOf(*run.back()).end});
       found.scope.code = state.lower(
           function, *block, automatic::CaptureFinder(function).capturesOf(*block), found.skipped);
     } catch (const ir::UserError &) {
       return false;
     }
+    // The loops repeat its sections, so those must mean the same there.
+    if (llvm::any_of(found.scope.code.loop.names,
+                     [&](const ir::HostName &name) { return found.declared.contains(name.text); }))
+      return false;
     state.survey.scopes.push_back(std::move(found.scope));
     return true;
   }

@@ -28,6 +28,21 @@ const Stmt *withoutBraces(const Stmt *stmt) {
   return block != nullptr && block->size() == 1 ? withoutBraces(block->body_front()) : stmt;
 }
 
+bool makesAllPrivate(const clang::OMPClause &clause) {
+  const auto *sharing = dyn_cast<clang::OMPDefaultClause>(&clause);
+  return sharing != nullptr && sharing->getDefaultKind() != DefaultKind::OMP_DEFAULT_shared &&
+         sharing->getDefaultKind() != DefaultKind::OMP_DEFAULT_none;
+}
+
+bool usesName(const Stmt *code, const clang::NamedDecl &named) {
+  bool found = false;
+  openacc::walk(code, [&](const Stmt &part) {
+    const auto *name = dyn_cast<clang::DeclRefExpr>(&part);
+    found |= name != nullptr && name->getDecl()->getDeclName() == named.getDeclName();
+  });
+  return found;
+}
+
 /// Whether a directive would take it, given that analysis can count its iterations.
 bool hasCanonicalForm(const clang::ForStmt &loop) {
   const clang::VarDecl *counter = startOf(loop).first;
@@ -110,14 +125,14 @@ private:
     loop.directive = lineOf(directive);
     if (directive.getRawStmt()->getBeginLoc().isMacroID())
       leaveAlone("the loop comes from a macro");
-    loop.statement = state.spanOf(directive);
+    loop.statement = state.withWholeConditionals(state.spanOf(directive));
     loop.isSimd = clang::isOpenMPSimdDirective(directive.getDirectiveKind());
     loop.collapse = directive.getLoopsNumber();
     for (const clang::OMPClause *clause : directive.clauses())
       if (!clause->isImplicit())
         loop.clauses.push_back(readClause(*clause));
     readNest(directive.getRawStmt(), loop);
-    if (loop.nest.empty())
+    if (loop.nest.size() < loop.collapse)
       leaveAlone("it is not a plain 'for' loop");
     openacc::walk(directive.getRawStmt(),
                   [&](const Stmt &part) { loop.hasInnerDirective |= isa<Directive>(part); });
@@ -129,8 +144,14 @@ private:
       if (team != nullptr && capture.variable != nullptr && isOwnTo(*team, *capture.variable))
         loop.threadsOwn.insert(capture.variable->getNameAsString());
     }
-    if (team != nullptr)
+    if (team != nullptr) {
       loop.team = lineOf(*team);
+      openacc::walk(team->getRawStmt(), [&](const Stmt &part) {
+        loop.needsTeam |=
+            isa<clang::OMPSingleDirective, clang::OMPMasterDirective, clang::OMPBarrierDirective>(
+                part);
+      });
+    }
     loop.code = state.lower(function, directive, captures);
     if (ir::Block &body = loop.code.loop.module.regions.front().body; team != nullptr) {
       std::erase_if(body, std::mem_fn(&ir::Stmt::is<ir::Barrier>));
@@ -148,7 +169,8 @@ private:
                              OMPC_default, OMPC_reduction, OMPC_schedule, OMPC_collapse, OMPC_if,
                              OMPC_num_threads, OMPC_proc_bind, OMPC_nowait, OMPC_order,
                              OMPC_simdlen, OMPC_aligned},
-                            clause.getClauseKind()))
+                            clause.getClauseKind()) ||
+        makesAllPrivate(clause))
       leaveAlone(concat("its '", own.name, "' clause has no form for teams"));
     const clang::SourceManager &sources = file.context.getSourceManager();
     own.text = textOf({sources.getFileOffset(clause.getBeginLoc()),
@@ -167,6 +189,7 @@ private:
 
   void readNest(const Stmt *stmt, SurveyedLoop &loop) const {
     std::vector<const clang::VarDecl *> counters;
+    std::vector<const Stmt *> headers;
     while (const auto *level = dyn_cast<clang::ForStmt>(withoutBraces(stmt))) {
       if (level->getForLoc().isMacroID() || level->getRParenLoc().isMacroID())
         break;
@@ -182,6 +205,10 @@ private:
                                   refersTo(level->getInc(), outer);
                          }),
            llvm::isa_and_nonnull<clang::DeclStmt>(level->getInit())});
+      if (counter != nullptr &&
+          llvm::any_of(headers, [&](const Stmt *outer) { return usesName(outer, *counter); }))
+        loop.nest.back().obstacle = "an outer loop's header uses the name of its counter";
+      llvm::append_values(headers, level->getInit(), level->getCond(), level->getInc());
       counters.push_back(counter);
       stmt = level->getBody();
     }
@@ -205,8 +232,18 @@ private:
     for (const clang::OMPClause *clause : team.clauses())
       if (!llvm::is_contained({OMPC_private, OMPC_firstprivate, OMPC_shared, OMPC_default,
                                OMPC_num_threads, OMPC_proc_bind},
-                              clause->getClauseKind()))
+                              clause->getClauseKind()) ||
+          makesAllPrivate(*clause))
         return concat("has a '", getOpenMPClauseName(clause->getClauseKind()).str(), "' clause");
+    for (const clang::OMPClause *clause : team.clauses())
+      for (const Stmt *item : clause->children())
+        if (const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(
+                isa_and_nonnull<clang::DeclRefExpr>(item)
+                    ? openacc::nameOf(llvm::cast<clang::Expr>(item))
+                    : nullptr);
+            variable != nullptr && variable->hasGlobalStorage() &&
+            isa<clang::OMPPrivateClause, clang::OMPFirstprivateClause>(clause))
+          return concat("has copies of the static variable '", variable->getNameAsString(), "'");
     for (const Capture &capture : captures)
       if (capture.kind != Capture::Kind::Value && capture.variable != nullptr &&
           isOwnTo(team, *capture.variable))
@@ -266,6 +303,31 @@ Span Surveying::spanOf(size_t first, size_t last) const {
 
 Span Surveying::spanOf(const Stmt &stmt) const {
   return spanOf(file.editor.at(stmt.getBeginLoc()), file.editor.lastOf(stmt));
+}
+
+Span Surveying::withWholeConditionals(Span span) const {
+  auto directiveOf = [](llvm::StringRef line) {
+    line = line.ltrim();
+    return line.consume_front("#") ? line.ltrim() : "";
+  };
+  llvm::StringRef text = survey.text;
+  int open = 0;
+  for (llvm::StringRef line : llvm::split(text.slice(span.begin, span.end), '\n')) {
+    llvm::StringRef directive = directiveOf(line);
+    if (open == 0 && (directive.starts_with("el") || directive.starts_with("endif"))) {
+      llvm::StringRef before = text.take_front(span.begin).rtrim();
+      llvm::StringRef opening = before.substr(before.rfind('\n') + 1).ltrim();
+      if (!directiveOf(opening).starts_with("if"))
+        leaveAlone("an '#if' ends inside it");
+      span.begin = before.size() - opening.size();
+      ++open;
+    }
+    open += directive.starts_with("if") ? 1 : 0;
+    open -= directive.starts_with("endif") ? 1 : 0;
+  }
+  if (open != 0)
+    leaveAlone("it ends inside an '#if'");
+  return span;
 }
 
 SurveyedCode Surveying::lower(const clang::FunctionDecl &function, const Stmt &stmt,

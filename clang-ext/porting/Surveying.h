@@ -17,6 +17,9 @@ struct Surveying {
   /// Throws UserError unless the tokens are the file's own text, or whole macros in it.
   Span spanOf(size_t first, size_t last) const;
   Span spanOf(const clang::Stmt &stmt) const;
+  /// Takes in an `#if` on the line before, if the span has its end. Throws UserError for any other
+  /// conditional that it cuts.
+  Span withWholeConditionals(Span span) const;
   /// Throws UserError.
   SurveyedCode lower(const clang::FunctionDecl &function, const clang::Stmt &stmt,
                      const std::vector<automatic::Capture> &captures,

@@ -85,9 +85,9 @@ bool interchange(Region &region, size_t depth) {
   if (outer.body.size() != 1 || !outer.body.front().is<For>())
     return false;
   For &moved = *outer.body.front().as<For>();
-  if (Effects effects = effectsOf(Stmt(outer)); !effects.isParameter(moved.begin) ||
-                                                !effects.isParameter(moved.end) ||
-                                                moved.step != outer.step)
+  if (Effects effects = effectsOf(Stmt(outer));
+      !effects.isParameter(moved.begin) || !effects.isParameter(moved.end) ||
+      moved.step != outer.step || exitsOf(moved.body).breaks)
     return false;
   std::swap(outer.counter, moved.counter);
   std::swap(outer.begin, moved.begin);

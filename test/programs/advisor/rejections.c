@@ -41,3 +41,26 @@ int main(void) {
   shift(2, table[0], table[3], order);
   EXPECT(table[0][0] == 4);
 }
+
+// CHECK: no interchange of 'j' and 'k': the bounds or exits of the loop over 'k' are in the way
+void endsEarly(int n, double a[restrict 16][16], double b[restrict 16][16]) {
+#pragma omp parallel for
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      for (int k = 0; k < n; k++) {
+        if (a[j][k] > 12)
+          break;
+        b[i][j] += a[i][k];
+      }
+}
+
+// CHECK: left alone: its 'parallel' construct, {{.*}} has copies of the static variable 'scratch'
+double scratch;
+void privateGlobal(int n, double *a) {
+#pragma omp parallel private(scratch)
+#pragma omp for
+  for (int i = 0; i < n; i++) {
+    scratch = i;
+    a[i] = scratch;
+  }
+}
