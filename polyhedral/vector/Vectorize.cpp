@@ -9,6 +9,7 @@
 #include "ir/passes/StructureJumps.h"
 #include "polyhedral/vector/Addresses.h"
 #include "polyhedral/vector/Cost.h"
+#include "polyhedral/vector/Jam.h"
 #include "polyhedral/vector/Prefetch.h"
 #include "polyhedral/vector/SplitRows.h"
 #include "polyhedral/vector/Widen.h"
@@ -36,6 +37,7 @@ bool hasGathers(const For &loop) {
   return found;
 }
 
+/// There may be more than a vector type has.
 unsigned chooseLanes(const For &loop, const VectorOptions &options) {
   uint64_t widest = 1;
   size_t operations = 0;
@@ -51,7 +53,7 @@ unsigned chooseLanes(const For &loop, const VectorOptions &options) {
   if ((!loop.accumulators.empty() || contains<For, While>(loop.body)) && operations <= longBody &&
       !options.fillsOneRegister)
     lanes = hasGathers(loop) ? std::max<int64_t>(lanes, 8) : 4 * lanes;
-  lanes = std::min(lanes, mostLanes);
+  lanes = std::min(lanes, 2 * mostLanes);
   if (auto trips = constantOf(sub(loop.end, loop.begin)))
     while (lanes > 2 && lanes > *trips)
       lanes /= 2;
@@ -180,7 +182,8 @@ private:
     gatherOnce(strips);
     Expr applies = widenSubscripts(strips);
     strips.accumulators = loop.accumulators;
-    unsigned lanes = chooseLanes(strips, options);
+    unsigned wanted = chooseLanes(strips, options);
+    unsigned lanes = std::min<unsigned>(wanted, mostLanes);
     Block before;
     Block after;
     std::optional<Strip> strip = options.useVectorTypes
@@ -203,7 +206,18 @@ private:
       substitute(strip->code, {{strips.counter, loop.begin}});
       append(out, std::move(strip->code));
     } else {
-      out.emplace_back(For{strips.counter, loop.begin, split, std::move(strip->code), lanes});
+      if (hasGathers(strips))
+        prefetchColumns(strip->code);
+      Expr begin = loop.begin;
+      if (wanted > lanes && options.isScheduled && options.useVectorTypes &&
+          contains<For>(strip->code))
+        if (std::optional<Block> pairs = jamStrips(strip->code, strips.counter, lanes)) {
+          begin = let(out, loop.counter->name + "_paired",
+                      sub(split, rem(sub(split, begin), number(type, wanted))));
+          append(out, cloneWithFreshVariables(
+                          {For{strips.counter, loop.begin, begin, std::move(*pairs), wanted}}));
+        }
+      out.emplace_back(For{strips.counter, begin, split, std::move(strip->code), lanes});
     }
     append(out, std::move(after));
     loop.begin = split;
