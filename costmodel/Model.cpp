@@ -20,11 +20,22 @@ void require(bool holds, const std::string &fault) {
     throw std::runtime_error(fault);
 }
 
+/// The networks also see the sum, and each term's share of it. Returns the sum.
+double addSum(const std::map<std::string, double> &costs, Features &features) {
+  double sum = 0;
+  for (const auto &[name, cost] : costs)
+    sum += cost * features.terms[name];
+  for (const auto &[name, cost] : costs)
+    features.inputs["sum_" + name] = cost * features.terms[name] / sum;
+  features.inputs["sum"] = std::log(sum);
+  return sum;
+}
+
 /// Of every kind of code, since each has terms of its own.
 Features allFeatures(Side side) {
   Features all;
   for (Quantity kind :
-       {Quantity::Iterations, Quantity::HasLanes, Quantity::IsContraction, Quantity::Collapse}) {
+       {Quantity::Iterations, Quantity::Lanes, Quantity::IsContraction, Quantity::Collapse}) {
     Workload work;
     work[kind] = work[Quantity::Depth] = 2;
     Features own = featuresOf(work, side);
@@ -60,6 +71,7 @@ Model::Predictor readPredictor(const Json &json, Side side) {
     require(known.terms.contains(name), unknown(name));
     require(cost >= 0, "it is damaged: a cost is negative");
   }
+  addSum(predictor.costs, known);
   for (const Json &each : json.at("inputs").get_ref<const Json::array_t &>()) {
     const Model::Input &input = predictor.inputs.emplace_back(Model::Input{
         each.at("name"), each.at("mean"), each.at("scale"), each.at("low"), each.at("high")});
@@ -127,17 +139,16 @@ Prediction Model::predict(const Workload &work, Side side) const {
   const Predictor &predictor = sides.at(static_cast<size_t>(side));
   Features features = featuresOf(work, side);
   Prediction prediction;
-  for (const auto &[name, cost] : predictor.costs) {
-    prediction.analyticalSeconds += cost * features.terms[name];
+  prediction.analyticalSeconds = addSum(predictor.costs, features);
+  for (const auto &[name, cost] : predictor.costs)
     if (name == "start" || name == "kernels" || name == "mapped_arrays")
       prediction.fixedSeconds += cost * features.terms[name];
-  }
   // Beyond its range a network says nothing, so only the sum goes on growing.
   std::vector<double> values;
   for (const Input &input : predictor.inputs) {
     double given = features.inputs[input.name];
     double inside = std::clamp(given, input.low, input.high);
-    if (std::abs(given - inside) > input.scale / 10)
+    if (std::abs(given - inside) > input.scale / 30 && !input.name.starts_with("sum"))
       prediction.outliers.push_back(input.name);
     values.push_back((inside - input.mean) / input.scale);
   }

@@ -35,22 +35,42 @@ double shareBeyond(double bytes, double cache) {
   return std::clamp(std::log2(std::max(bytes, 1.0) / cache) / 2 + 0.5, 0.0, 1.0);
 }
 
+double accessesOf(const Workload &work) {
+  return work[Contiguous] + work[Strided] + work[Indirect];
+}
+
+/// As a share of a double's.
+double elementSize(const Workload &work) {
+  return accessesOf(work) > 0 ? work[AccessedBytes] / accessesOf(work) / sizeof(double) : 1;
+}
+
 void addTerms(const Workload &work, const std::string &code, Features &features) {
-  constexpr double mebibyte = 1 << 20;
-  for (const auto &[name, quantity] : counts)
-    features.terms[code + name] = work[quantity];
-  for (auto [name, cache] : {std::pair("_past_1m", mebibyte), {"_past_16m", 16 * mebibyte}}) {
-    double missing = shareBeyond(work[Footprint], cache);
-    features.terms[code + "strided" + name] = missing * work[Strided];
-    features.terms[code + "strided_anyway" + name] = missing * work[StridedAnyway];
-    features.terms[code + "clashing" + name] = missing * work[Clashing];
-    features.terms[code + "indirect" + name] = missing * work[Indirect];
-    features.terms[code + "streams" + name] = missing * work[Streams];
-    features.terms[std::string("footprint") + name] = missing * work[Footprint];
-    features.terms[std::string("written_footprint") + name] = missing * work[WrittenFootprint];
+  std::map<std::string, double> &terms = features.terms;
+  for (const auto &[name, quantity] : counts) {
+    // A vector holds more of a smaller type.
+    bool isInLanes = code == "lanes_" && quantity <= ChainedOperations && quantity != LoopStarts;
+    terms[code + name] = work[quantity] * (isInLanes ? elementSize(work) : 1);
   }
-  features.terms["footprint"] = work[Footprint];
-  features.terms["start"] = 1;
+  auto accesses = [&](Quantity kind) { return accessesOf(work) * work[kind] / 100; };
+  terms[code + "iterations"] = work[Iterations];
+  terms[code + "gathered"] = accesses(Gathered);
+  terms[code + "gathered_clashing"] = work[Clashing] * work[Gathered] / 100;
+  terms[code + "scattered"] = accesses(Scattered);
+  terms[code + "scattered_under_tests"] =
+      accesses(Scattered) * std::min(1.0, work[Branches] / std::max(work[Stores], 1.0));
+  terms[code + "down_columns"] = accesses(DownColumns);
+  terms["footprint"] = work[Footprint];
+  terms["written_footprint"] = work[WrittenFootprint];
+  terms["start"] = 1;
+  for (int mebibytes : {1, 16, 64}) {
+    double missing = shareBeyond(work[Footprint], mebibytes << 20);
+    std::string past = "_past_" + std::to_string(mebibytes) + "m";
+    for (const char *name : {"strided", "strided_anyway", "clashing", "indirect", "streams",
+                             "atomics", "gathered", "scattered", "down_columns"})
+      terms[(code + name).append(past)] = missing * terms[code + name];
+    for (const char *name : {"footprint", "written_footprint"})
+      terms[name + past] = missing * terms[name];
+  }
 }
 
 } // namespace
@@ -98,6 +118,7 @@ Features featuresOf(const Workload &work, Side side) {
   inputs["footprint"] = size(work[Footprint]);
   inputs["written_share"] = work[WrittenFootprint] / std::max(work[Footprint], 1.0);
   inputs["reuse"] = size(work[AccessedBytes] / std::max(work[Footprint], 1.0));
+  inputs["element_size"] = elementSize(work);
   inputs["depth"] = work[Depth];
   inputs["is_uneven"] = work[IsUneven];
   inputs["has_reduction"] = work[HasReduction];
@@ -113,13 +134,17 @@ Features featuresOf(const Workload &work, Side side) {
   inputs["has_chunks"] = work[HasChunks];
   inputs["level"] = work[Level];
   inputs["is_tuned"] = work[IsTuned];
-  inputs["has_lanes"] = work[HasLanes];
+  inputs["has_lanes"] = work[Lanes] > 0 ? 1 : 0;
+  inputs["lanes"] = size(work[Lanes]);
+  inputs["gathered"] = work[Gathered] / 100;
+  inputs["scattered"] = work[Scattered] / 100;
+  inputs["down_columns"] = work[DownColumns] / 100;
   inputs["is_contraction"] = work[IsContraction];
   inputs["kernels"] = size(work[Kernels]);
   inputs["mapped_arrays"] = std::log1p(work[MappedArrays]);
   inputs["sent_share"] = std::log1p(work[BytesIn] / std::max(work[Footprint], 1.0));
   inputs["fetched_share"] = std::log1p(work[BytesOut] / std::max(work[Footprint], 1.0));
-  const char *code = work[HasLanes] > 0 ? "lanes_" : "scalar_";
+  const char *code = work[Lanes] > 0 ? "lanes_" : "scalar_";
   addTerms(work, work[IsContraction] > 0 ? "blocks_" : code, features);
   features.terms["kernels"] = work[Kernels];
   features.terms["mapped_arrays"] = work[MappedArrays];

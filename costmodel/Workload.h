@@ -58,8 +58,12 @@ enum class Quantity : uint8_t {
   HasChunks,
   Level, ///< Of -fopt-poly, from zero.
   IsTuned,
-  HasLanes,
+  Lanes, ///< Of its widest vector, or zero.
   IsContraction,
+  // Hundredths of the elements that its vector loops touch.
+  Gathered,
+  Scattered,
+  DownColumns, ///< As whole vectors, but far from those of the iteration before.
   Kernels,
 };
 

@@ -5,6 +5,7 @@
 #include "driver/Compilation.h"
 #include "driver/HostRegions.h"
 #include "driver/Pipeline.h"
+#include "driver/Traits.h"
 #include "driver/Workload.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"

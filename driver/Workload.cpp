@@ -247,26 +247,6 @@ private:
   Expr width;
 };
 
-void describePlan(const Block &plan, costmodel::Workload &work) {
-  for (const Stmt &stmt : plan) {
-    if (const auto *launch = stmt.as<Launch>()) {
-      ++work[Quantity::Kernels];
-      if (launch->purpose == "contraction")
-        work[Quantity::IsContraction] = 1;
-      if (launch->purpose == "contraction" || launch->purpose == "tiled")
-        work[Quantity::IsTuned] = 1;
-      if (containsExpr(launch->body, [](const Expr &expr) { return expr->type.isVector(); }))
-        work[Quantity::HasLanes] = 1;
-    } else if (const auto *guard = stmt.as<Guard>()) {
-      describePlan(guard->fast, work);
-    } else if (const auto *branch = stmt.as<If>()) {
-      describePlan(branch->then, work);
-    } else {
-      forEachBlock(stmt, [&](const Block &inner) { describePlan(inner, work); });
-    }
-  }
-}
-
 } // namespace
 
 Work countWork(Region region, std::optional<int64_t> collapse) {
@@ -274,13 +254,6 @@ Work countWork(Region region, std::optional<int64_t> collapse) {
   Counter counter(region, collapse);
   counter.count(region.body, int64(1));
   return {counter.total, counter.forks};
-}
-
-costmodel::Workload traitsOf(const Block &plan, polyhedral::Level level) {
-  costmodel::Workload traits;
-  traits[Quantity::Level] = static_cast<double>(level);
-  describePlan(plan, traits);
-  return traits;
 }
 
 } // namespace aclang::driver

@@ -2,7 +2,6 @@
 
 #include "costmodel/Workload.h"
 #include "ir/Module.h"
-#include "polyhedral/Optimize.h"
 
 /// What the cost model is told of a region.
 namespace aclang::driver {
@@ -17,8 +16,5 @@ struct Work {
 
 /// Needs the loops counted. A `collapse` overrides the directive's.
 Work countWork(ir::Region region, std::optional<int64_t> collapse = {});
-
-/// What the optimiser has made of a region, from the first choice of each guard in its plan.
-costmodel::Workload traitsOf(const ir::Block &plan, polyhedral::Level level);
 
 } // namespace aclang::driver

@@ -2,6 +2,7 @@
 
 #include "advisor/analysis/Shapes.h"
 #include "driver/Pipeline.h"
+#include "driver/Traits.h"
 #include "driver/Workload.h"
 #include "ir/Build.h"
 #include "ir/Loops.h"

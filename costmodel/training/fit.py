@@ -10,10 +10,15 @@ from scipy.optimize import nnls
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.neural_network import MLPRegressor
 
-NETWORKS = 4
+NETWORKS = 6
 HIDDEN_LAYERS = (32, 16)
 WEIGHT_DECAY = 0.1
-EPOCHS = 300
+EPOCHS = 60
+# Shares of the sum say more about a nest that the fit has not seen than raw features do.
+FEATURE_WEIGHT = 1 / 3
+SHARE_WEIGHT = 3
+# In the logarithm. Larger errors are mostly faults of the features, and would mislead the fit.
+LARGEST_ERROR = 0.8
 LEAST_START_SECONDS = 1e-7
 DIGITS = 4
 
@@ -39,13 +44,17 @@ def _median_error(predicted: Any, samples: list[Sample]) -> float:
 class Predictor:
     def __init__(self, samples: list[Sample]) -> None:
         self.terms = sorted({name for sample in samples for name in sample.terms})
-        self.inputs = sorted(samples[0].inputs)
+        self.features = sorted(samples[0].inputs)
         seconds = numpy.array([sample.seconds for sample in samples])
         self.costs = self._fit_costs(self._terms_of(samples), seconds)
+        shares = [f"sum_{name}" for name, cost in zip(self.terms, self.costs, strict=True) if cost]
+        self.inputs = [*self.features, "sum", *shares]
         inputs = self._inputs_of(samples)
         self.low, self.high = inputs.min(axis=0), inputs.max(axis=0)
         self.mean, self.scale = inputs.mean(axis=0), numpy.maximum(inputs.std(axis=0), 0.25)
-        errors = numpy.log(seconds / self.sums(samples))
+        self.scale[: len(self.features)] /= FEATURE_WEIGHT
+        self.scale[-len(shares) :] = 1 / SHARE_WEIGHT
+        errors = numpy.log(seconds / self.sums(samples)).clip(-LARGEST_ERROR, LARGEST_ERROR)
         with warnings.catch_warnings(category=ConvergenceWarning, action="ignore"):
             self.networks = [
                 MLPRegressor(
@@ -62,7 +71,10 @@ class Predictor:
         return numpy.array([[each.terms.get(name, 0) for name in self.terms] for each in samples])
 
     def _inputs_of(self, samples: list[Sample]) -> Any:
-        return numpy.array([[each.inputs[name] for name in self.inputs] for each in samples])
+        features = [[each.inputs[name] for name in self.features] for each in samples]
+        parts = (self._terms_of(samples) * self.costs)[:, self.costs > 0]
+        sums = parts.sum(axis=1, keepdims=True)
+        return numpy.hstack([features, numpy.log(sums), parts / sums])
 
     def _scaled(self, samples: list[Sample]) -> Any:
         return (numpy.clip(self._inputs_of(samples), self.low, self.high) - self.mean) / self.scale
