@@ -129,8 +129,12 @@ Features featuresOf(const Workload &work, Side side) {
     return features;
   }
 
-  inputs["shared_width"] = size(work[SharedWidth]);
+  // The optimiser shares out a nest in its own way, whatever the directive says.
+  bool followsDirective = work[IsTuned] == 0;
+  inputs["shared_width"] = size(work[followsDirective ? SharedWidth : Width]);
   inputs["is_split"] = work[IsSplit];
+  for (const char *name : {"is_collapsed", "is_simd", "is_split"})
+    inputs[name] *= followsDirective ? 1 : 0;
   inputs["has_chunks"] = work[HasChunks];
   inputs["level"] = work[Level];
   inputs["is_tuned"] = work[IsTuned];

@@ -12,7 +12,7 @@ int omp_get_thread_num(void);
 
 enum { slots = 4096 };
 static int choices[slots];
-static double seconds[slots];
+static double seconds[slots], firstSeconds[slots];
 static long executions[slots];
 
 int aclang_choice(int slot) { return choices[slot]; }
@@ -27,8 +27,13 @@ double aclang_clock(void) {
 void aclang_charge(int slot, double start) {
   if (omp_get_thread_num() != 0)
     return;
-  seconds[slot] += aclang_clock() - start;
-  ++executions[slot];
+  (executions[slot]++ == 0 ? firstSeconds : seconds)[slot] += aclang_clock() - start;
+}
+
+/// The first execution also starts threads and touches new pages, so it counts only if it is alone.
+static double totalOf(int slot) {
+  double count = (double)executions[slot];
+  return count > 1 ? seconds[slot] * count / (count - 1) : firstSeconds[slot];
 }
 
 __attribute__((constructor(101))) static void readChoices(void) {
@@ -44,7 +49,7 @@ __attribute__((destructor)) static void writeTimes(void) {
     return;
   for (int slot = 0; slot < slots; ++slot)
     if (executions[slot] > 0)
-      fprintf(file, "%d %ld %lld\n", slot, executions[slot], (long long)(1e9 * seconds[slot]));
+      fprintf(file, "%d %ld %lld\n", slot, executions[slot], (long long)(1e9 * totalOf(slot)));
   fclose(file);
 }
 

@@ -46,13 +46,13 @@ def measure(kernel: Path, arguments: argparse.Namespace) -> Path:
     values = re.findall(r"\d+", output.splitlines()[0])
     sizes = ",".join(f"{name}={value}" for name, value in zip(names, values, strict=True))
     report = Path(f"{stem}.json")
-    report.write_text(
-        execute(
-            [str(arguments.aclang.with_name("aclang-advisor")), "--json", "--measure", "-w", source]
-            + ["--repeats", arguments.repeats, "--size", sizes]
-            + ["--", *scale, "--expect", f"{stem}.out"]
-        ).output
-    )
+    output = execute(
+        [str(arguments.aclang.with_name("aclang-advisor")), "--json", "--measure", "-w", source]
+        + ["--repeats", arguments.repeats, "--size", sizes]
+        + ["--", *scale, "--repeats", "8", "--expect", f"{stem}.out"]
+    ).output
+    # Its warnings come after the JSON.
+    report.write_text(output[: json.JSONDecoder().raw_decode(output)[1]])
     return report
 
 

@@ -2,6 +2,7 @@
 
 import statistics
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Any
 
 Variant = dict[str, Any]
@@ -30,11 +31,21 @@ CHOOSERS: dict[str, Callable[[list[Variant]], Variant]] = {
 }
 
 
-def _row(name: str, slowdowns: list[float], ratios: Iterable[float]) -> str:
-    near = sum(each <= NEAR for each in slowdowns) / len(slowdowns)
+def _near(slowdowns: list[float]) -> str:
+    return f"{sum(each <= NEAR for each in slowdowns) / len(slowdowns):.0%}"
+
+
+def _median_error(ratios: Iterable[float]) -> str:
     errors = [abs(ratio - 1) for ratio in ratios]
-    error = f"{statistics.median(errors):.0%}" if errors else ""
-    return f"| {name} | {near:.0%} | {statistics.geometric_mean(slowdowns):.3f} | {error} |"
+    return f"{statistics.median(errors):.0%}" if errors else ""
+
+
+def _fair_slowdowns(chosen: Variant, variants: list[Variant]) -> list[float]:
+    """Among many equal variants one is lucky, so other runs time the best than those that find it."""
+    return [
+        _half(chosen, 1 - half) / _half(min(variants, key=partial(_half, first=half)), 1 - half)
+        for half in (0, 1)
+    ]
 
 
 def summarize(loops: list[Loop]) -> str:
@@ -47,8 +58,9 @@ def summarize(loops: list[Loop]) -> str:
     lines = [
         f"{len(timed)} loops with {len(everything)} variants. Variants that failed: {faults}.",
         "",
-        "| choice | within 10% of the best | time beside the best | median error |",
-        "|---|--:|--:|--:|",
+        "| choice | within 10% of the best | of the best, timed again | time beside the best "
+        "| median error |",
+        "|---|--:|--:|--:|--:|",
     ]
     if not timed:
         return lines[0]
@@ -59,14 +71,21 @@ def summarize(loops: list[Loop]) -> str:
             choose(variants)["measured_seconds"] / min(v["measured_seconds"] for v in variants)
             for variants in timed
         ]
+        fair = [each for variants in timed for each in _fair_slowdowns(choose(variants), variants)]
         ratios = [each[key] / each["measured_seconds"] for each in everything] if key else []
-        lines.append(_row(name, slowdowns, ratios))
+        lines.append(
+            f"| {name} | {_near(slowdowns)} | {_near(fair)} "
+            f"| {statistics.geometric_mean(slowdowns):.3f} | {_median_error(ratios)} |"
+        )
     slowdowns = [
         _half(min(variants, key=lambda v: _half(v, 0)), 1) / min(_half(v, 1) for v in variants)
         for variants in timed
     ]
     ratios = [_half(each, 0) / _half(each, 1) for each in everything]
-    lines.append(_row("noise: half the runs, judged by the other half", slowdowns, ratios))
+    lines.append(
+        f"| noise: half the runs, judged by the other half | {_near(slowdowns)} | "
+        f"| {statistics.geometric_mean(slowdowns):.3f} | {_median_error(ratios)} |"
+    )
     host_errors = [
         abs(loop["host_seconds"] / loop["host_measured_seconds"] - 1)
         for loop in loops
