@@ -8,7 +8,7 @@ namespace {
 
 using enum Quantity;
 
-constexpr std::array<std::pair<const char *, Quantity>, 19> counts = {{
+constexpr std::array<std::pair<const char *, Quantity>, 20> counts = {{
     {"statements", Statements},
     {"loop_starts", LoopStarts},
     {"float_operations", FloatOperations},
@@ -18,6 +18,7 @@ constexpr std::array<std::pair<const char *, Quantity>, 19> counts = {{
     {"functions", Functions},
     {"branches", Branches},
     {"atomics", Atomics},
+    {"chained_divisions", ChainedDivisions},
     {"chained_operations", ChainedOperations},
     {"fixed", Fixed},
     {"contiguous", Contiguous},

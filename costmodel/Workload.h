@@ -21,7 +21,9 @@ enum class Quantity : uint8_t {
   Functions,
   Branches,
   Atomics,
-  ChainedOperations, ///< Each waits for its own result from the iteration before.
+  // On the longest way from a result of the iteration before to that of this one.
+  ChainedDivisions,
+  ChainedOperations,
   // Accesses, by how they move with their innermost loop.
   Fixed,
   Contiguous,

@@ -29,8 +29,10 @@ public:
   void count(const Block &block, const Expr &executions) {
     Counts own;
     std::vector<Expr> places;
+    Substitution temporaries;
     for (const Stmt &stmt : block) {
       countStatement(stmt, own);
+      countChain(stmt, temporaries, own);
       auto note = [&](const Expr &place) {
         if (!place->variable &&
             llvm::none_of(places, [&](auto &each) { return same(each, place); }))
@@ -137,7 +139,7 @@ private:
       countOperations(operand, own);
   }
 
-  void countStatement(const Stmt &stmt, Counts &own) const {
+  static void countStatement(const Stmt &stmt, Counts &own) {
     if (!stmt.is<Assign, Decl, If, Atomic, Critical>())
       return;
     forEachExpr(stmt, [&](const Expr &expr) { countOperations(expr, own); });
@@ -146,16 +148,45 @@ private:
     const auto *assign = stmt.as<Assign>();
     if (assign == nullptr)
       return;
-    const Expr &target = assign->target;
     ++own[Quantity::Statements];
-    own[Quantity::Stores] += target->variable ? 0 : 1;
+    own[Quantity::Stores] += assign->target->variable ? 0 : 1;
+  }
+
+  /// Divisions, and then all operations.
+  using Chain = std::pair<int64_t, int64_t>;
+
+  static std::optional<Chain> chainFrom(const Expr &start, const Expr &value) {
+    if (value->isPlace() || value->operands.empty())
+      return isSamePlace(value, start) ? std::optional(Chain()) : std::nullopt;
+    std::optional<Chain> longest;
+    for (const Expr &operand : value->operands)
+      longest = std::max(longest, chainFrom(start, operand));
+    if (!longest)
+      return longest;
+    return Chain(longest->first + (kindOf(value) == Quantity::Divisions ? 1 : 0),
+                 longest->second + 1);
+  }
+
+  /// Chains run side by side, so the longest counts.
+  void countChain(const Stmt &stmt, Substitution &temporaries, Counts &own) const {
+    // Each could double the size of the next.
+    constexpr size_t mostTemporaries = 6;
+    if (const auto *decl = stmt.as<Decl>(); decl != nullptr && decl->init &&
+                                            decl->variable->type.isFloat() &&
+                                            temporaries.size() < mostTemporaries)
+      temporaries[decl->variable] = substitute(decl->init, temporaries);
+    const auto *assign = stmt.as<Assign>();
     const For *loop = loops.empty() ? nullptr : loops.back();
-    if (loop == nullptr || !target->type.isFloat() ||
-        (target->variable && effectsOf(loop->body).declared.contains(target->variable)))
+    if (assign == nullptr || loop == nullptr || !assign->target->type.isFloat())
+      return;
+    const Expr &target = assign->target;
+    if (target->variable && effectsOf(loop->body).declared.contains(target->variable))
       return;
     Expr earlier = substitute(target, {{loop->counter, plus(use(loop->counter), -1)}});
-    if (anyOf(assign->value, [&](const Expr &part) { return isSamePlace(part, earlier); }))
-      ++own[Quantity::ChainedOperations];
+    auto longest = std::tie(own[Quantity::ChainedDivisions], own[Quantity::ChainedOperations]);
+    longest =
+        std::max(Chain(std::get<0>(longest), std::get<1>(longest)),
+                 chainFrom(earlier, substitute(assign->value, temporaries)).value_or(Chain()));
   }
 
   static polyhedral::Polynomial offsetOf(const Expr &place, polyhedral::PolynomialReader &reader) {

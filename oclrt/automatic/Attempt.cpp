@@ -41,11 +41,15 @@ public:
       double gain =
           forecast ? forecast->secondsOnHost() - forecast->secondsOnDevice(plan, device->info())
                    : 0;
-      if (!isForced && gain <= 0 && (!mayFetch || device->info().reachesHostMemory))
+      bool isInPlace = device->info().reachesHostMemory;
+      bool isTrial = forecast && gain <= 0 && isInPlace && forecast->deservesTrial(device->info());
+      if (!isForced && !isTrial && gain <= 0 && (!mayFetch || isInPlace))
         return tooSlow();
       device->checkRunnable(region);
       auto lock = Residence::get().lock();
       Placement placement(runtime, *device, region, arguments);
+      if (forecast && isTrial)
+        return launchTimed(*device, placement, *forecast);
       return isForced || repaysTransfers(gain, placement) ? launch(*device, placement) : tooSlow();
     } catch (const StaysOnHost &cause) {
       runtime.warnOnce(
@@ -93,6 +97,15 @@ private:
     runtime.leaveToHost(site, reason);
     runtime.profile().noteFallback(site);
     return {};
+  }
+
+  Outcome launchTimed(Device &device, Placement &placement, Forecast &forecast) const {
+    double startup = runtime.profile().secondsOfStartup();
+    Stopwatch stopwatch;
+    Outcome outcome = launch(device, placement);
+    startup = runtime.profile().secondsOfStartup() - startup;
+    forecast.noteTrial(device.info(), std::max(stopwatch.seconds() - startup, 0.0));
+    return outcome;
   }
 
   Outcome launch(Device &device, Placement &placement) const {

@@ -100,7 +100,7 @@ double Forecast::secondsOnDevice(const image::Plan &plan, const DeviceInfo &devi
   std::scoped_lock lock(forecasting);
   auto [entry, isNew] = known.onDevices.try_emplace(&device);
   if (!isNew)
-    return entry->second;
+    return entry->second.seconds;
   const costmodel::Model &model = theModel(profile);
   costmodel::Workload work = known.work;
   unpackTraits(plan.traits, work);
@@ -113,7 +113,26 @@ double Forecast::secondsOnDevice(const image::Plan &plan, const DeviceInfo &devi
     seconds = scaled(launch, model.cores, units, known.width);
   else if (device.fullName() != model.device)
     seconds = scaled(launch, model.cores, coresInUnit * units, known.width / iterationsForCore);
-  return entry->second = handOverSeconds + margin * known.launches * seconds;
+  return entry->second.seconds = handOverSeconds + margin * known.launches * seconds;
+}
+
+bool Forecast::deservesTrial(const DeviceInfo &device) {
+  constexpr double nearMiss = 3;
+  constexpr double patience = 20;
+  constexpr double leastSecondsSpent = 0.05;
+  constexpr int mostTrials = 2;
+  std::scoped_lock lock(forecasting);
+  OnDevice &own = known.onDevices[&device];
+  own.spentOnHost += known.onHost;
+  return own.trials < mostTrials && own.seconds < nearMiss * known.onHost &&
+         own.spentOnHost > std::max(patience * own.seconds, leastSecondsSpent);
+}
+
+void Forecast::noteTrial(const DeviceInfo &device, double seconds) {
+  std::scoped_lock lock(forecasting);
+  OnDevice &own = known.onDevices[&device];
+  ++own.trials;
+  own.seconds = std::min(own.seconds, handOverSeconds + margin * seconds);
 }
 
 double secondsToMove(uint64_t bytes) { return static_cast<double>(bytes) / bytesPerSecond; }

@@ -19,15 +19,25 @@ public:
   double secondsOnDevice(const image::Plan &plan, const DeviceInfo &device);
   /// No device could take less, so none need be opened for a host that does.
   double leastSecondsOnAnyDevice() const { return known.least; }
+  /// Counts an execution that would stay on the host. True if a near miss has by now taken so long
+  /// that timing it on the device costs little.
+  bool deservesTrial(const DeviceInfo &device);
+  void noteTrial(const DeviceInfo &device, double seconds);
 
 private:
+  struct OnDevice {
+    double seconds = 0;
+    double spentOnHost = 0;
+    int trials = 0;
+  };
+
   struct Times {
     costmodel::Workload work;
     double launches = 1;
     double width = 1;
     double onHost = 0;
     double least = 0;
-    std::map<const DeviceInfo *, double> onDevices;
+    std::map<const DeviceInfo *, OnDevice> onDevices;
   };
 
   static Times &timesOf(const image::Region &region, const Arguments &arguments, int threads,

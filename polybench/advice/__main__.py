@@ -13,6 +13,8 @@ from benchmark.progress import Progress
 from .score import summarize
 
 KERNELS = Path(__file__).resolve().parents[1]
+SECONDS_IN_RUN = 0.5
+MOST_REPEATS = 8
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -45,11 +47,14 @@ def measure(kernel: Path, arguments: argparse.Namespace) -> Path:
     names = re.findall(r"(\w+) = extent\(", kernel.read_text())
     values = re.findall(r"\d+", output.splitlines()[0])
     sizes = ",".join(f"{name}={value}" for name, value in zip(names, values, strict=True))
+    # The harness must never cut them short, since it prints their number.
+    seconds = float(re.findall(r"seconds: (\S+)", output)[0])
+    repeats = max(min(int(SECONDS_IN_RUN / seconds), MOST_REPEATS), 1)
     report = Path(f"{stem}.json")
     output = execute(
         [str(arguments.aclang.with_name("aclang-advisor")), "--json", "--measure", "-w", source]
         + ["--repeats", arguments.repeats, "--size", sizes]
-        + ["--", *scale, "--repeats", "8", "--expect", f"{stem}.out"]
+        + ["--", *scale, "--repeats", str(repeats), "--expect", f"{stem}.out"]
     ).output
     # Its warnings come after the JSON.
     report.write_text(output[: json.JSONDecoder().raw_decode(output)[1]])
