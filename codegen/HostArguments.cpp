@@ -1,6 +1,7 @@
 #include "codegen/HostArguments.h"
 
 #include "codegen/PlanWriter.h"
+#include "ir/Build.h"
 #include "ir/analysis/SharedMemory.h"
 #include "ir/passes/HoistFixedValues.h"
 
@@ -47,6 +48,8 @@ void HostArguments::describe(image::Region &entry, const Region &counted,
     if (extents[i].begin && own.type.isPointer) {
       own.extent = {writeValue(counted, extents[i].begin), writeValue(counted, extents[i].end)};
       own.fillsExtent = extents[i].isFilled;
+      if (const Expr &condition = extents[i].isFilledIf)
+        own.fillsExtentIf = {writeValue(counted, select(condition, int64(1), int64(0)))};
     }
     entry.parameters[i] = std::move(own);
   }

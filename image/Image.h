@@ -237,10 +237,12 @@ struct Parameter {
   uint64_t variableBytes = 0;
   /// For -fauto-offload: the region compares it with another parameter.
   bool isCompared = false;
+  /// For -fauto-offload, at most one: the region also fills its extent if this is not zero.
+  std::vector<Value> fillsExtentIf;
   auto fields() {
     return std::tie(name, type, reads, writes, symbol, holderBytes, isInert, unit, nestedCaptures,
                     members, extent, fillsExtent, pointers, holdsPointers, source, variableBytes,
-                    isCompared);
+                    isCompared, fillsExtentIf);
   }
 };
 

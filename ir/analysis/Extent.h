@@ -14,6 +14,8 @@ struct Extent {
   bool isFilled = false;
   /// No condition on data keeps it from touching the first byte or the last.
   bool isCertain = false;
+  /// Null, or a condition on the same parameters under which it is filled after all.
+  Expr isFilledIf;
 };
 
 /// An extent in whole elements, as a person would write it in a clause.

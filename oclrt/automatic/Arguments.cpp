@@ -127,8 +127,10 @@ Operand Arguments::operandAt(size_t position) const {
   } else {
     operand.block.reset();
   }
-  operand.isFilled = parameter.fillsExtent && operand.touched &&
-                     (!operand.object || operand.object->contains(*operand.touched));
+  bool fills = parameter.fillsExtent ||
+               (!parameter.fillsExtentIf.empty() && evaluate(parameter.fillsExtentIf.front()) == 1);
+  operand.isFilled =
+      fills && operand.touched && (!operand.object || operand.object->contains(*operand.touched));
   // An extent also covers what only a condition on data keeps the region from touching.
   if (operand.object && (!operand.touched || operand.touched->size > 0))
     operand.touched = intersection(operand.touched.value_or(*operand.object), *operand.object);

@@ -83,7 +83,11 @@ public:
     }
     if (!extent.begin)
       return {int64(0), int64(0)};
-    extent.isFilled = areFilledBeforeRead(statements);
+    if (std::optional<std::vector<Expr>> conditions = conditionsToFill(statements)) {
+      extent.isFilled = conditions->empty();
+      for (const Expr &each : *conditions)
+        extent.isFilledIf = extent.isFilledIf ? both(extent.isFilledIf, each) : each;
+    }
     extent.isCertain =
         std::ranges::all_of(statements, [&](size_t s) { return accesses.sites[s].isCertain; });
     return extent;
@@ -110,12 +114,13 @@ private:
     return lowest;
   }
 
-  bool areFilledBeforeRead(const std::vector<size_t> &statements) const {
+  /// Under which they write every byte before they read it.
+  std::optional<std::vector<Expr>> conditionsToFill(const std::vector<size_t> &statements) const {
     constexpr size_t mostToFill = 32;
     auto firstRead =
         std::ranges::find_if(statements, [&](size_t s) { return !accesses.access(s).writes; });
     if (statements.size() > mostToFill || firstRead == statements.begin())
-      return false;
+      return std::nullopt;
     std::optional<Family> all;
     isl::set filled;
     for (size_t statement : statements) {
@@ -128,13 +133,13 @@ private:
       }
       if (all->origin != family.origin || all->strides != family.strides ||
           all->size != family.size)
-        return false;
+        return std::nullopt;
       all->touched = all->touched.unite(family.touched).coalesce();
       if (accesses.access(statement).writes && accesses.sites[statement].isCertain &&
           (firstRead == statements.end() || endsBefore(statement, *firstRead)))
         filled = filled.unite(family.touched).coalesce();
     }
-    return all && all->touched.is_subset(filled) && isDense(*all);
+    return all && all->touched.is_subset(filled) ? conditionsToBeDense(*all) : std::nullopt;
   }
 
   bool endsBefore(size_t first, size_t second) const {
@@ -266,16 +271,17 @@ private:
             select(isTouched, plus(ir::add(box.high, origin), family.size), int64(-farAway))};
   }
 
-  /// Whether what is touched is a box whose rows follow each other with no gap.
-  bool isDense(const Family &family) const {
+  /// Under which what is touched is a box whose rows follow each other with no gap.
+  std::optional<std::vector<Expr>> conditionsToBeDense(const Family &family) const {
     const isl::set &touched = family.touched;
     if (family.strides.back() != family.size)
-      return false;
+      return std::nullopt;
     isl::set box = isl::set::universe(touched.space())
                        .lower_bound(touched.min_multi_pw_aff())
                        .upper_bound(touched.max_multi_pw_aff());
     if (!box.is_subset(touched))
-      return false;
+      return std::nullopt;
+    std::vector<Expr> conditions;
     for (size_t d = 1; d < family.strides.size(); ++d) {
       isl::pw_aff length = greatest(touched, d).sub(least(touched, d));
       std::vector<Polynomial> lengths;
@@ -289,10 +295,14 @@ private:
                    trips * family.strides[d] == family.strides[d - 1] &&
                    length.ne_set(model.parse<isl::pw_aff>(concat("[", islText(trips - 1), "]")))
                        .is_empty();
-          }))
-        return false;
+          })) {
+        isl::ast_build build = isl::ast_build::from_context(touched.params().coalesce());
+        Expr last = IslToIr(scop).expr(build.expr_from(length.coalesce()));
+        conditions.push_back(eq(mul(plus(last, 1), scop.toExpr(family.strides[d])),
+                                scop.toExpr(family.strides[d - 1])));
+      }
     }
-    return true;
+    return conditions;
   }
 
   const Accesses &accesses;
@@ -346,6 +356,9 @@ Extent extentOf(const Var &parameter, const Accesses &accesses, const Region &re
     extent.end = fromArguments(extent.end, accesses.scop, region);
     // A pointer from memory might lead into the same bytes, and read them first.
     extent.isFilled &= !accesses.followsOtherPointers;
+    extent.isFilledIf = extent.isFilledIf && !accesses.followsOtherPointers
+                            ? fromArguments(extent.isFilledIf, accesses.scop, region)
+                            : nullptr;
     return extent.begin && extent.end ? extent : Extent();
   } catch (const NotModelled &) {
     return {};

@@ -1,10 +1,12 @@
 // DEFINE: %{in} = %S/Inputs/linked
 // DEFINE: %{build} = %aclang %offload -g --offload-arch=cpu --kernel-formats=source %s %{in}/regions.c \
 // DEFINE:   %{in}/shapes.c %{in}/multiply.c %{in}/device-only.c -o %t
-// RUN: %{build} -fsanitize=address,undefined -fno-sanitize-recover=all && %on-device %t
-// RUN: not %t overrun 2>&1 | FileCheck %s
-// RUN: %{build} -fsanitize=thread && %on-device %t
-// The host's sanitizers find nothing in a right program, and still find a fault.
+// DEFINE: %{pocl} = env OCL_ICD_VENDORS=pocl.icd
+// RUN: %{build} -fsanitize=address,undefined -fno-sanitize-recover=all && %{pocl} %on-device %t
+// RUN: %{pocl} not %t overrun 2>&1 | FileCheck %s
+// RUN: %{build} -fsanitize=thread && %{pocl} %on-device %t
+// The host's sanitizers find nothing in a right program, and still find a fault. Only PoCL is
+// loaded, since they refuse Intel's driver for GPUs.
 #include <stdlib.h>
 
 void checkRegions(void);
