@@ -41,7 +41,7 @@ def _median_error(ratios: Iterable[float]) -> str:
 
 
 def _fair_slowdowns(chosen: Variant, variants: list[Variant]) -> list[float]:
-    """Among many equal variants one is lucky, so other runs time the best than those that find it."""
+    """One of many equal variants is lucky, so half the runs find the best, and half time it."""
     return [
         _half(chosen, 1 - half) / _half(min(variants, key=partial(_half, first=half)), 1 - half)
         for half in (0, 1)
