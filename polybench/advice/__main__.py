@@ -42,12 +42,13 @@ def measure(kernel: Path, arguments: argparse.Namespace) -> Path:
     aclang, stem = str(arguments.aclang), str(arguments.output / f"advice-{kernel.stem}")
     source, scale = f"{stem}.c", ["--scale", arguments.scale]
     execute([aclang, "-E", "-P", "-fopenmp", "-DHOST_THREADS", str(kernel), "-o", source])
+    # The number of repeats depends on time, so it joins the line that the advisor does not compare.
+    Path(source).write_text(Path(source).read_text().replace("%d\\nseconds:", "%d, seconds:"))
     execute([aclang, "-O3", "-w", source, "-lm", "-o", stem])
     output = execute([stem, *scale, "--repeats", "1", "--no-check", "--save", f"{stem}.out"]).output
     names = re.findall(r"(\w+) = extent\(", kernel.read_text())
     values = re.findall(r"\d+", output.splitlines()[0])
     sizes = ",".join(f"{name}={value}" for name, value in zip(names, values, strict=True))
-    # The harness must never cut them short, since it prints their number.
     seconds = float(re.findall(r"seconds: (\S+)", output)[0])
     repeats = max(min(int(SECONDS_IN_RUN / seconds), MOST_REPEATS), 1)
     report = Path(f"{stem}.json")
