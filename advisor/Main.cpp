@@ -8,6 +8,7 @@
 #include "advisor/rewriting/Rewrite.h"
 #include "codegen/TemporaryFile.h"
 #include "driver/Compilation.h"
+#include "driver/Installation.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -52,7 +53,8 @@ std::optional<frontend::Survey> survey(const Options &options, const driver::Com
 /// The name of the device that a program would use, or nothing.
 std::string defaultDevice(const std::string &prefix) {
   const char *number = std::getenv("OMP_DEFAULT_DEVICE");
-  std::string list = runProgram({prefix + "/lib/aclang-list-devices"}).output;
+  std::string list =
+      runProgram({driver::libraryFolderOf(prefix + "/bin/aclang") + "/aclang-list-devices"}).output;
   for (llvm::StringRef line : llvm::split(list, '\n'))
     if (line.consume_front(concat(number != nullptr ? number : "0", ": ")))
       return line.rsplit("  class=").first.str();

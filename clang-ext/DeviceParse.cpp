@@ -223,6 +223,8 @@ DeviceSource sourceWithFlagsOf(clang::CompilerInstance &host) {
   source.allowsContraction =
       host.getLangOpts().getDefaultFPContractMode() != clang::LangOptions::FPModeKind::FPM_Off;
   source.allowsReassociation = host.getLangOpts().AllowFPReassoc;
+  source.hasDebugInfo =
+      host.getCodeGenOpts().getDebugInfo() > llvm::codegenoptions::LocTrackingOnly;
   source.hostArchitecture = llvm::Triple(host.getTargetOpts().Triple).getArchName();
   return source;
 }

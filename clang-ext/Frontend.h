@@ -22,6 +22,7 @@ struct DeviceSource {
   /// From `requires` directives.
   bool needsSharedMemory = false;
   bool needsUnifiedAddress = false;
+  bool hasDebugInfo = false;
   /// A path as -ffile-prefix-map wants it to appear in the object.
   std::function<std::string(const std::string &)> embeddedPath = [](const std::string &path) {
     return path;
@@ -111,6 +112,8 @@ struct OffloadHooks {
   std::optional<Translator> translator;
   AutoOffload autoOffload = AutoOffload::Off;
   std::function<AutomaticCode(AutomaticSource)> compileAutomatic;
+  /// For -foffload-check.
+  bool watchesHostAccesses = false;
 };
 
 /// Does the work of `clang -cc1`, and embeds the device code in the object. Returns an exit status.

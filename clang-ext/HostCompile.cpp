@@ -7,6 +7,7 @@
 #include "clang-ext/OpenMPPragmas.h"
 #include "clang-ext/Repairs.h"
 #include "clang-ext/StridedUpdates.h"
+#include "clang-ext/WatchHostAccesses.h"
 #include "clang-ext/automatic/Regions.h"
 #include "clang-ext/automatic/Tracking.h"
 #include "clang-ext/hmpp/Pragmas.h"
@@ -193,8 +194,8 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
   options.ClearASTBeforeBackend = false;
   options.DisableLLVMPasses = false;
   // Without this, Clang passes neither names nor lines to the runtime.
-  bool borrowsLocations =
-      hooks.isEnabled && options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;
+  bool borrowsLocations = (hooks.isEnabled || hooks.watchesHostAccesses) &&
+                          options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;
   if (borrowsLocations)
     options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
 
@@ -238,6 +239,8 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
     repairHostCode(module);
     for (const std::string &symbol : residents)
       declareResident(module, symbol);
+    if (hooks.watchesHostAccesses)
+      watchHostAccesses(module);
     if (borrowsLocations)
       llvm::StripDebugInfo(module);
     bool succeeded = false;
@@ -308,7 +311,7 @@ bool compile(clang::CompilerInstance &compiler, const OffloadHooks &hooks) {
   if (hasCode && hasOpenMP && !hooks.isEnabled)
     warnAboutHostOnlyRegions(compiler);
   bool offloadsOpenMP = hasOpenMP && (hooks.isEnabled || hooks.autoOffload != AutoOffload::Off);
-  if (hasCode && (offloadsOpenMP || compiler.getLangOpts().OpenACC))
+  if (hasCode && (offloadsOpenMP || compiler.getLangOpts().OpenACC || hooks.watchesHostAccesses))
     return compileWithOffloading(compiler, hooks);
   openacc::adjustPragmas(compiler);
   hmpp::readPragmas(compiler);

@@ -83,8 +83,8 @@ uint64_t ImageBuilder::programFor(const std::string &key, opencl::Dialect dialec
   if (isNew ||
       (!options.singleProgram && !options.isNative && kernels(entry->second) >= mostKernels)) {
     entry->second = writers.size();
-    writers.push_back(
-        std::make_unique<opencl::ProgramWriter>(functions, options.allowsContraction, dialect));
+    writers.push_back(std::make_unique<opencl::ProgramWriter>(functions, options.allowsContraction,
+                                                              dialect, options.debugPath));
     image.programs.emplace_back();
   }
   image::Program &program = image.programs[entry->second];

@@ -18,10 +18,11 @@ public:
     bool singleProgram = false;
     /// Each plan gets a program of C++: CUDA for a grid, and otherwise for the host's cores.
     bool isNative = false;
+    opencl::DebugPath debugPath;
   };
 
   ImageBuilder(const ir::Functions &functions, Options options)
-      : functions(functions), options(options) {}
+      : functions(functions), options(std::move(options)) {}
 
   /// Starts a region, given as splitRegion left it.
   void addRegion(const ir::Region &region, const std::vector<ir::Extent> &extents,

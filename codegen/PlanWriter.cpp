@@ -126,6 +126,8 @@ private:
     case Op::Adjustable:
       plan.adjustables.push_back(expr->name);
       return {image::Op::Adjustable, type, std::ssize(plan.adjustables) - 1, {value(in[0])}};
+    case Op::Watched:
+      return {image::Op::Watched, type, in[0]->integer, {value(in[1])}};
     case Op::NextLaunchFits:
       asksAboutLaunch.push_back(plan.steps.size());
       return {image::Op::Fits, type};

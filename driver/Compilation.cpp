@@ -3,11 +3,13 @@
 #include "Config.h"
 #include "codegen/ImageBuilder.h"
 #include "codegen/Spir.h"
+#include "codegen/checks/InsertChecks.h"
 #include "driver/Hints.h"
 #include "driver/Pipeline.h"
 #include "driver/Units.h"
 #include "ir/Link.h"
 #include "ir/Text.h"
+#include "ir/Verify.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Demangle/Demangle.h>
@@ -34,11 +36,14 @@ public:
   Compilation(frontend::DeviceSource source, const Options &options, ir::Diagnostics &diagnostics)
       : source(std::move(source)), options(options), diagnostics(diagnostics),
         builder(module.functions,
-                {this->source.allowsContraction, options.emit && !isNative(), isNative()}),
+                {this->source.allowsContraction, options.emit && !isNative(), isNative(),
+                 this->source.hasDebugInfo && !isNative() ? this->source.embeddedPath : nullptr}),
         tuning(tuningFor(this->source, options)) {}
 
   image::Image run() {
-    guarded({}, diagnostics, [&] { prepareModule(module); });
+    guarded({}, diagnostics, [&] { prepareModule(module, isChecked()); });
+    if (diagnostics.hasErrors())
+      return {};
     for (ir::Region &region : module.regions)
       guarded(region.location, diagnostics, [&] { compileRegion(region); });
     if (!diagnostics.hasErrors())
@@ -50,6 +55,25 @@ public:
 
 private:
   bool isNative() const { return options.emit == Emit::Cuda; }
+  bool isChecked() const { return options.checks != image::checks::Mode::Off; }
+
+  void addPlan(ir::Region &lowered, const targets::Target &target) {
+    if (!isChecked())
+      return builder.addPlan(lowered, target.name);
+    codegen::checks::InsertedChecks checks =
+        codegen::checks::insertChecks(lowered, module.functions);
+    ir::verify(lowered, module.functions);
+    builder.addPlan(lowered, target.name);
+    image::Plan &plan = builder.latestRegion().plans.back();
+    plan.isChecked = checks.isComplete;
+    plan.accesses = std::move(checks.accesses);
+    for (image::checks::Access &access : plan.accesses)
+      access.file = source.embeddedPath(access.file);
+    if (!checks.isComplete)
+      diagnostics.warning(lowered.location,
+                          "-foffload-check does not see into a declared reduction or a very large "
+                          "function that this region calls");
+  }
 
   void checkSizes(const ir::Region &region) const {
     for (auto [entry, end] = source.unsized.equal_range(region.name); entry != end; ++entry)
@@ -75,7 +99,7 @@ private:
         own.level = std::min(own.level, polyhedral::Level::Tile);
       lowerRegion(lowered, module.functions, targets::forHost(*target, source.hostArchitecture),
                   own, hints, diagnostics);
-      builder.addPlan(lowered, target->name);
+      addPlan(lowered, *target);
       if (options.emit && !isNative()) {
         region = std::move(lowered);
         break;
@@ -87,6 +111,7 @@ private:
     if (options.emit == Emit::IR)
       return writeOutput(options.output, ir::print(module));
     image = finishImage(builder, source, options);
+    image.checks = options.checks;
     image.needsSharedMemory = source.needsSharedMemory;
     image.needsUnifiedAddress = source.needsUnifiedAddress;
     if (isNative() || !options.emit)
@@ -139,6 +164,9 @@ std::string firstImport(const ir::Module &module) {
 }
 
 polyhedral::Options tuningFor(const frontend::DeviceSource &source, const Options &options) {
+  // The optimiser's kernels reach memory in ways that the source does not show.
+  if (options.checks != image::checks::Mode::Off)
+    return {polyhedral::Level::None};
   // A translation has no -O of its own.
   bool optimizes = source.optimizationLevel >= 2 || options.emit == Emit::Cuda;
   return {options.polyLevel.value_or(optimizes ? polyhedral::Level::All : polyhedral::Level::None),

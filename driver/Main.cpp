@@ -3,6 +3,7 @@
 #include "driver/Compilation.h"
 #include "driver/DeviceLink.h"
 #include "driver/ExportKernels.h"
+#include "driver/Installation.h"
 #include "driver/Translators.h"
 #include "driver/Tune.h"
 
@@ -11,11 +12,11 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/InitLLVM.h>
-#include <llvm/Support/Path.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/Program.h>
 
 #include <iostream>
+#include <sys/resource.h>
 
 using namespace aclang;
 
@@ -33,6 +34,16 @@ std::vector<std::string> expandResponseFiles(std::span<const char *const> argume
   return {expanded.begin(), expanded.end()};
 }
 
+/// The usual 8 MiB do not reach the limits of ir/Limits.h.
+void raiseStackLimit() {
+  constexpr rlim_t wanted = rlim_t(96) << 20;
+  rlimit limit{};
+  if (getrlimit(RLIMIT_STACK, &limit) == 0 && limit.rlim_cur < wanted) {
+    limit.rlim_cur = std::min(wanted, limit.rlim_max);
+    setrlimit(RLIMIT_STACK, &limit);
+  }
+}
+
 /// Runs a job of Clang's driver: `-cc1` here, and the assembler in Clang itself.
 int runJob(const std::vector<std::string> &arguments) {
   if (arguments.front() != "-cc1") {
@@ -40,6 +51,7 @@ int runJob(const std::vector<std::string> &arguments) {
     llvm::append_range(command, arguments);
     return llvm::sys::ExecuteAndWait(config::clang, command) == 0 ? 0 : 1;
   }
+  raiseStackLimit();
   std::vector<std::string> own;
   std::vector<const char *> rest;
   for (llvm::StringRef argument : llvm::drop_begin(arguments)) {
@@ -68,7 +80,8 @@ int runJob(const std::vector<std::string> &arguments) {
              .compileAutomatic =
                  [&](frontend::AutomaticSource source) {
                    return driver::compileAutomatic(std::move(source), options, diagnostics);
-                 }});
+                 },
+             .watchesHostAccesses = options.checks != image::checks::Mode::Off});
 }
 
 /// Drivers bring an LLVM of their own, which cannot share a process with ours.
@@ -143,8 +156,7 @@ int run(std::span<const char *const> argv) {
 
   driver::CommandLine line = driver::parseCommandLine(arguments);
   std::string self = llvm::sys::fs::getMainExecutable(argv[0], reinterpret_cast<void *>(&run));
-  std::string libraries =
-      llvm::sys::path::parent_path(llvm::sys::path::parent_path(self)).str() + "/lib";
+  std::string libraries = driver::libraryFolderOf(self);
   if (line.options.listsDevices)
     return runHelper(libraries + "/aclang-list-devices");
   if (line.options.printsCudaFlags) {
@@ -160,7 +172,9 @@ int run(std::span<const char *const> argv) {
     return runHelper(libraries + "/aclang-build-binary", line.clang);
   }
   if (line.options.showsVersion)
-    std::cout << "aclang version " << config::version << ", built on\n" << std::flush;
+    std::cout << "aclang version " << config::version
+              << ", an offloading compiler for OpenCL, built on\n"
+              << std::flush;
   if (line.options.showsHelp)
     std::cout << driver::helpText << std::flush;
 

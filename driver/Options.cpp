@@ -7,7 +7,9 @@
 
 namespace aclang::driver {
 
-const std::string_view helpText = R"(aclang takes every flag of clang, and these:
+const std::string_view helpText =
+    R"(aclang compiles C and C++ with offloading directives for any OpenCL device.
+It takes every flag of clang, and these:
 
   -fopenmp-targets=spir64   Offload OpenMP 'target' constructs. Implies -fopenmp
   -fopenacc, -acc           Offload OpenACC constructs
@@ -24,6 +26,8 @@ const std::string_view helpText = R"(aclang takes every flag of clang, and these
   --emit=cuda, --emit=mic   Write the whole file as CUDA, or its OpenACC as Xeon Phi directives
   --emit=openmp             Write a file of plain CPU OpenMP with 'target' directives
   --print-cuda-flags        Print what nvcc needs to build that CUDA
+  -foffload-check[=compare] Build in checks for mistakes with data. With 'compare', also run each
+                            region on the host, and report the first element that differs
   -Minfo, -Rpass=offload, -Rpass-missed=offload
                             Say what was done to each loop, and what stood in the way
   -rtl-mode=<mode>          The program's default for ACLANG_LOG: none, verbose, profile or all
@@ -36,11 +40,14 @@ const std::string_view helpText = R"(aclang takes every flag of clang, and these
   --tune=<file> <program> [<argument>...]
                             Search a program's tile sizes, and write them for ACLANG_TUNING
 
+Programs read ACLANG_LOG, ACLANG_PROFILE, ACLANG_TRACE, ACLANG_DEVICE and more; see 'man aclang'.
+
 )";
 
 namespace {
 
 using frontend::AutoOffload;
+using image::checks::Mode;
 using Names = std::vector<std::string_view>;
 
 [[noreturn]] void fail(const std::string &message) { throw ir::UserError({}, message); }
@@ -100,6 +107,9 @@ public:
       options.offloads = true;
       result.own.emplace_back("-fopenmp-targets=spir64");
     }
+    if (options.checks != Mode::Off && options.emit >= Emit::Cuda)
+      fail("-foffload-check builds checks into a program, and not into a translation; check the "
+           "original file");
     if (options.needsRuntime() && usesOtherRuntime)
       fail("offloading needs LLVM's OpenMP runtime; pass plain -fopenmp");
     if (!options.exportedKernels.empty() || !options.prebuiltKernels.empty())
@@ -135,6 +145,10 @@ private:
     usesOtherRuntime |= flag == "-fopenmp=libgomp";
     options.showsVersion |= flag == "--version";
     options.showsHelp |= flag == "--help" || flag == "-help";
+    if (flag == "-w" || flag == "--no-warnings") {
+      options.remarks.warnings = false;
+      result.own.push_back(flag.str());
+    }
     auto [name, pattern] = flag.split('=');
     bool *shown = name == "-Rpass" ? &options.remarks.done : &options.remarks.missed;
     if ((name == "-Rpass" || name == "-Rpass-missed") && llvm::Regex(pattern).match("offload")) {
@@ -200,8 +214,6 @@ private:
 
   bool parseOwn(llvm::StringRef flag) {
     auto [name, value] = flag.split('=');
-    if (name == "-foffload-check")
-      fail(concat("'", flag.str(), "' is not supported by this version"));
     if (name == "--tune")
       fail("the form is: aclang --tune=FILE PROGRAM [ARGUMENT...]");
     if (isForOtherCompiler(name) || (name == "-acc" && !value.empty() && value != "gpu"))
@@ -225,6 +237,11 @@ private:
     } else if (name == "-fauto-offload") {
       choose<size_t>(flag, value, Names{"always"});
       options.autoOffload = AutoOffload::Always;
+    } else if (flag == "-foffload-check" || flag == "-fno-offload-check") {
+      options.checks = flag == "-foffload-check" ? Mode::Data : Mode::Off;
+    } else if (name == "-foffload-check") {
+      choose<size_t>(flag, value, Names{"compare"});
+      options.checks = Mode::Compare;
     } else if (flag == "--print-cuda-flags") {
       options.printsCudaFlags = true;
     } else if (name == "-fopt-poly" || name == "-opt-poly") {
@@ -244,7 +261,7 @@ private:
       options.emit = choose<Emit>(flag, value,
                                   Names{"opencl", "spirv", "spir", "ir", "cuda", "mic", "openmp"});
     } else if (name == "-Minfo") {
-      options.remarks = {true, true};
+      options.remarks.done = options.remarks.missed = true;
     } else if (std::string *path = pathNamed(name)) {
       if (value.empty())
         fail(concat("'", name.str(), "' needs a path, as in ", name.str(), "=PATH"));

@@ -24,6 +24,7 @@ struct Options {
                                                   targets::findTarget("gpu")};
   std::set<image::Format> formats = {image::Format::Source, image::Format::SpirV,
                                      image::Format::Spir};
+  image::checks::Mode checks = image::checks::Mode::Off;
   image::LogMode defaultLog = image::LogMode::None;
   ir::Diagnostics::Shown remarks;
   std::optional<Emit> emit;

@@ -1,8 +1,10 @@
 #include "driver/Pipeline.h"
 
+#include "codegen/checks/Functions.h"
 #include "codegen/mapping/Mapping.h"
 #include "driver/Hints.h"
 #include "driver/Mapper.h"
+#include "ir/Limits.h"
 #include "ir/Loops.h"
 #include "ir/Verify.h"
 #include "ir/Walk.h"
@@ -16,6 +18,7 @@
 #include "ir/passes/PrivatizeScalars.h"
 #include "ir/passes/RemoveAbstractions.h"
 #include "ir/passes/Simplify.h"
+#include "ir/passes/SplitDeepExpressions.h"
 #include "ir/passes/SplitSerialCode.h"
 #include "polyhedral/parallel/Parallelize.h"
 #include "polyhedral/regions/AuditLoops.h"
@@ -26,6 +29,7 @@ namespace {
 
 /// In statements. The polyhedral stage cannot see into a call.
 constexpr size_t smallFunction = 40;
+constexpr size_t checkedFunction = 2000;
 
 /// Lets analysis share out the loops of a region that has no directive inside.
 void markLongLoops(ir::Block &body) {
@@ -49,11 +53,18 @@ void markLongLoops(ir::Block &body) {
 
 } // namespace
 
-void prepareModule(ir::Module &module) {
+void prepareModule(ir::Module &module, bool isChecked) {
   ir::verify(module);
-  ir::inlineCalls(module, smallFunction);
-  for (auto &[name, function] : module.functions)
+  ir::inlineCalls(module, isChecked ? checkedFunction : smallFunction);
+  for (const ir::Region &region : module.regions)
+    ir::checkLimits(region.body, region.location);
+  for (auto &[name, function] : module.functions) {
+    ir::checkLimits(function.body, function.location);
     ir::simplify(function.body);
+    ir::splitDeepExpressions(function.body);
+  }
+  if (isChecked)
+    codegen::checks::addCheckFunctions(module.functions);
 }
 
 Findings analyzeRegion(ir::Region &region, ir::Diagnostics &diagnostics) {
@@ -63,11 +74,11 @@ Findings analyzeRegion(ir::Region &region, ir::Diagnostics &diagnostics) {
   findings.mendedRace = ir::privatizeScalars(region.body, diagnostics);
   ir::countLoops(region.body);
   ir::simplify(region.body);
-  if (region.isOpenACC) {
+  if (region.isOpenACC)
     ir::implyReductions(region.body, diagnostics);
-    polyhedral::auditIndependentLoops(region, diagnostics);
+  polyhedral::auditIndependentLoops(region, diagnostics);
+  if (region.isOpenACC)
     findings.extents = polyhedral::findExtents(region);
-  }
   return findings;
 }
 
@@ -101,6 +112,10 @@ void lowerRegion(ir::Region &region, const ir::Functions &functions, const targe
   stageHintedArrays(region, target, hints, diagnostics);
   codegen::placeKernelArrays(region.body, functions);
   ir::simplify(region.body);
+  ir::walk(region.body, [](ir::Stmt &stmt) {
+    if (auto *launch = stmt.as<ir::Launch>())
+      ir::splitDeepExpressions(launch->body);
+  });
   ir::verify(region, functions);
 }
 

@@ -8,7 +8,8 @@
 /// The passes from a front end's IR to launch plans, in the order in which they run.
 namespace aclang::driver {
 
-void prepareModule(ir::Module &module);
+/// Checks must see into calls, so with `isChecked` nearly all are inlined.
+void prepareModule(ir::Module &module, bool isChecked = false);
 
 /// What preparing a region found out for the host and the runtime.
 struct Findings {

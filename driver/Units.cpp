@@ -45,7 +45,8 @@ std::optional<image::Unit> packUnit(const frontend::DeviceSource &source,
                    .allowsReassociation = source.allowsReassociation,
                    .hostArchitecture = source.hostArchitecture,
                    .needsSharedMemory = source.needsSharedMemory,
-                   .needsUnifiedAddress = source.needsUnifiedAddress};
+                   .needsUnifiedAddress = source.needsUnifiedAddress,
+                   .hasDebugInfo = source.hasDebugInfo};
   ir::Module carried;
   std::vector<std::string> roots;
   for (const auto &[name, function] : source.module.functions)
@@ -72,7 +73,8 @@ frontend::DeviceSource settingsOf(const image::Unit &unit) {
           .allowsReassociation = unit.allowsReassociation,
           .hostArchitecture = unit.hostArchitecture,
           .needsSharedMemory = unit.needsSharedMemory,
-          .needsUnifiedAddress = unit.needsUnifiedAddress};
+          .needsUnifiedAddress = unit.needsUnifiedAddress,
+          .hasDebugInfo = unit.hasDebugInfo};
 }
 
 } // namespace aclang::driver

@@ -16,4 +16,6 @@ std::string digest(std::string_view bytes) {
   return text.str();
 }
 
+uint64_t checksum(std::string_view bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
 } // namespace aclang::image

@@ -7,7 +7,7 @@ namespace {
 
 size_t operandCount(Op op) {
   if (op == Op::Load || op == Op::Convert || op == Op::GrantedThreads || op == Op::Adjustable ||
-      op == Op::Fits)
+      op == Op::Fits || op == Op::Watched)
     return 1;
   if (op == Op::Select)
     return 3;
@@ -18,10 +18,12 @@ void check(const Scalar &type) { require(type.bytes >= 1 && type.bytes <= 8); }
 
 void check(const Value &value, const Plan &plan, size_t kernels = 0) {
   check(value.type);
-  require(value.op <= Op::Fits && value.operands.size() == operandCount(value.op));
+  require(value.op <= Op::Watched && value.operands.size() == operandCount(value.op));
   require(value.op != Op::Fits || static_cast<uint64_t>(value.value) < kernels);
   require(value.op != Op::Adjustable ||
           static_cast<uint64_t>(value.value) < plan.adjustables.size());
+  require(value.op != Op::Watched ||
+          static_cast<uint64_t>(value.value) <= static_cast<uint64_t>(checks::Field::TableSize));
   require(value.op != Op::Slot || static_cast<uint64_t>(value.value) < plan.slots);
   for (const Value &operand : value.operands)
     check(operand, plan, kernels);
@@ -76,6 +78,10 @@ void check(const Parameter &parameter, const Region &region) {
     check(use);
   require(parameter.extent.empty() ? !parameter.fillsExtent
                                    : parameter.extent.size() == 2 && parameter.type.isPointer);
+  for (const Value &condition : parameter.fillsExtentIf)
+    checkWithoutDevice(condition, region.parameters.size());
+  require(parameter.element == Element::Other ||
+          (parameter.element <= Element::Float && parameter.elementBytes - 1 < sizeof(uint64_t)));
   for (const Value &offset : parameter.extent) {
     checkWithoutDevice(offset, region.parameters.size());
     requireNoPointers(offset, region);
@@ -88,7 +94,7 @@ void check(const Parameter &parameter, const Region &region) {
 }
 
 void check(const Image &image) {
-  require(image.defaultLog <= LogMode::All);
+  require(image.defaultLog <= LogMode::All && image.checks <= checks::Mode::Compare);
   for (const Program &program : image.programs)
     require(program.code.size() >= formatNames.size());
   for (const Kernel &kernel : image.kernels)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "image/Automatic.h"
+#include "image/Checks.h"
 
 #include <array>
 #include <cstdint>
@@ -18,7 +19,7 @@ namespace aclang::image {
 
 inline constexpr std::string_view imageMagic = "ACLIMG";
 /// Raise this when an older runtime would misread a new image.
-inline constexpr uint64_t version = 4;
+inline constexpr uint64_t version = 5;
 
 enum class Format : uint8_t { Source, SpirV, Spir };
 inline constexpr std::array<std::string_view, 3> formatNames = {"source", "spirv", "spir"};
@@ -126,7 +127,8 @@ enum class Op : uint8_t {
   L1Bytes,
   L2Bytes,
   LocalBytes,
-  Fits, ///< Whether the device can run kernel number `value` in groups of operand 0.
+  Fits,    ///< Whether the device can run kernel number `value` in groups of operand 0.
+  Watched, ///< The `checks::Field` numbered `value`, of the pointer that operand 0 is.
 };
 
 struct Value {
@@ -161,7 +163,12 @@ struct Plan {
   std::vector<std::string> adjustables;
   /// For -fauto-offload: what the optimiser has made of it, as `costmodel::packTraits` gives that.
   uint64_t traits = 0;
-  auto fields() { return std::tie(deviceClass, slots, steps, adjustables, traits); }
+  std::vector<checks::Access> accesses;
+  /// Its kernels check every access to the program's data.
+  bool isChecked = false;
+  auto fields() {
+    return std::tie(deviceClass, slots, steps, adjustables, traits, accesses, isChecked);
+  }
 };
 
 /// Bytes of a struct that a region may use.
@@ -202,6 +209,8 @@ struct Source {
   auto fields() { return std::tie(value, isLoaded, base, mayBeStored); }
 };
 
+enum class Element : uint8_t { Other, Signed, Unsigned, Float };
+
 struct Parameter {
   std::string name;
   Scalar type;
@@ -239,10 +248,13 @@ struct Parameter {
   bool isCompared = false;
   /// For -fauto-offload, at most one: the region also fills its extent if this is not zero.
   std::vector<Value> fillsExtentIf;
+  /// What a pointer points to, or the elements of that if it is an array.
+  Element element = Element::Other;
+  uint64_t elementBytes = 0;
   auto fields() {
     return std::tie(name, type, reads, writes, symbol, holderBytes, isInert, unit, nestedCaptures,
                     members, extent, fillsExtent, pointers, holdsPointers, source, variableBytes,
-                    isCompared, fillsExtentIf);
+                    isCompared, fillsExtentIf, element, elementBytes);
   }
 };
 
@@ -307,9 +319,10 @@ struct Image {
   std::vector<automatic::Ending> endings;
   /// From -fauto-offload, whose regions keep out of the data table.
   bool isAutomatic = false;
+  checks::Mode checks = checks::Mode::Off;
   auto fields() {
     return std::tie(programs, kernels, regions, defaultLog, needsSharedMemory, needsUnifiedAddress,
-                    unit, finishes, origins, endings, isAutomatic);
+                    unit, finishes, origins, endings, isAutomatic, checks);
   }
 };
 

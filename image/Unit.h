@@ -47,10 +47,11 @@ struct Unit {
   bool needsUnifiedAddress = false;
   /// A unit that a link made has only this.
   Finished finished;
+  bool hasDebugInfo = false;
   auto fields() {
     return std::tie(id, code, exports, localSymbols, regionNumbers, flags, optimizationLevel,
                     allowsContraction, allowsReassociation, hostArchitecture, needsSharedMemory,
-                    needsUnifiedAddress, finished);
+                    needsUnifiedAddress, finished, hasDebugInfo);
   }
 };
 

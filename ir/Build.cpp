@@ -285,6 +285,10 @@ Expr adjustable(std::string name, const Expr &value) {
       {.op = Op::Adjustable, .type = value->type, .operands = {value}, .name = std::move(name)});
 }
 
+Expr watched(const Type &type, int64_t fact, const Expr &pointer) {
+  return make(Op::Watched, type, {int64(fact), pointer});
+}
+
 Expr rebuild(const Expr &expr, std::vector<Expr> operands) {
   if (operands == expr->operands)
     return expr;

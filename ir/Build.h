@@ -40,6 +40,7 @@ Expr query(Op op);
 Expr grantedThreads(const Expr &wanted);
 Expr sameAllocation(const Expr &a, const Expr &b);
 Expr adjustable(std::string name, const Expr &value);
+Expr watched(const Type &type, int64_t fact, const Expr &pointer);
 
 /// The same operation on other operands of the same types.
 Expr rebuild(const Expr &expr, std::vector<Expr> operands);

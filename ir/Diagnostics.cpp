@@ -19,7 +19,8 @@ void Diagnostics::error(const UserError &error) {
 }
 
 void Diagnostics::warning(const Location &location, std::string_view message) {
-  print(concat(location.str(), ": warning: ", message, "\n"));
+  if (remarks.warnings)
+    print(concat(location.str(), ": warning: ", message, "\n"));
 }
 
 void Diagnostics::done(const Location &location, std::string_view message) {

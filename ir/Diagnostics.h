@@ -58,6 +58,7 @@ public:
   struct Shown {
     bool done = false;
     bool missed = false;
+    bool warnings = true;
   };
 
   Diagnostics(std::ostream &out, Shown remarks) : out(out), remarks(remarks) {}

@@ -67,8 +67,9 @@ constexpr auto opNames = std::to_array<std::string_view>({
     "granted-threads",
     "same-allocation",
     "adjustable",
+    "watched",
 });
-static_assert(opNames.size() == static_cast<size_t>(Op::Adjustable) + 1);
+static_assert(opNames.size() == static_cast<size_t>(Op::Watched) + 1);
 
 /// Steps outwards through fields and array elements, which share their parent's storage.
 Expr outermostPlace(Expr place) {

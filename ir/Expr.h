@@ -106,6 +106,7 @@ enum class Op : uint8_t {
   GrantedThreads, ///< The operand, or as many as a work-group can have, with a warning.
   SameAllocation, ///< Whether two pointers came from one allocation.
   Adjustable, ///< The operand, unless a tuning file has a positive value for the parameter `name`.
+  Watched,    ///< For -foffload-check: fact number operand 0 about the data behind operand 1.
 };
 
 std::string_view nameOf(Op op);

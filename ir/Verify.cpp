@@ -56,6 +56,8 @@ bool hasValidOperands(const ExprNode &expr) {
   case Op::GrantedThreads:
   case Op::Adjustable:
     return in.size() == 1 && all(type);
+  case Op::Watched:
+    return in.size() == 2 && in[0]->is(Op::Int) && in[1]->type.isPointer();
   case Op::SameAllocation:
     return in.size() == 2 && in[0]->type.isPointer() && in[1]->type.isPointer();
   default:

@@ -92,6 +92,12 @@ void walkExprs(const Block &block, const std::function<void(const Expr &)> &visi
     walkExprs(stmt, visit);
 }
 
+size_t statementCount(const Block &block) {
+  size_t count = 0;
+  walk(block, [&](const Stmt &) { ++count; });
+  return count;
+}
+
 bool anyOf(const Expr &expr, const std::function<bool(const Expr &)> &test) {
   return expr && (test(expr) || std::ranges::any_of(expr->operands, [&](const Expr &operand) {
                     return anyOf(operand, test);

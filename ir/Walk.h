@@ -23,6 +23,8 @@ void walk(const Stmt &stmt, const std::function<void(const Stmt &)> &visit);
 void walkExprs(const Block &block, const std::function<void(const Expr &)> &visit);
 void walkExprs(const Stmt &stmt, const std::function<void(const Expr &)> &visit);
 
+size_t statementCount(const Block &block);
+
 bool anyOf(const Expr &expr, const std::function<bool(const Expr &)> &test);
 bool mentions(const Expr &expr, const Var &variable);
 

@@ -6,14 +6,6 @@
 #include <algorithm>
 
 namespace aclang::oclrt {
-namespace {
-
-bool isReadable(uintptr_t pointer) {
-  uintptr_t value = 0;
-  return tryToRead(pointer, &value, sizeof value);
-}
-
-} // namespace
 
 bool DataEnvironment::isCurrent(const AttachedPointer &pointer) {
   const Mapping *target = table.pointedTo(pointer.target);
@@ -24,6 +16,8 @@ void DataEnvironment::store(const Mapping &holder, uintptr_t pointer, uint64_t v
                             const Order &order) {
   lanes.submit(order, [value, buffer = holder.allocation.buffer, to = holder.translate(pointer)](
                           Backend &queue) { queue.write(buffer, to, &value, sizeof value); });
+  if (observer != nullptr)
+    observer->hasSet(holder, {pointer, sizeof value});
 }
 
 void DataEnvironment::attach(const Attachment &attachment, std::span<Mapping *const> created,
@@ -149,11 +143,12 @@ std::optional<StoredPointers> DataEnvironment::inspect(const image::PointerUse &
       others.push_back(slot);
     else if (!attached->second.isImplied && isCurrent(attached->second))
       found.attachedValues.push_back(attached->second.value);
-    else if (isReadable(slot) && pointerAt(slot) == attached->second.value)
+    else if (isReadable(slot, sizeof(void *)) && pointerAt(slot) == attached->second.value)
       found.strays.push_back(slot);
   }
   // The program may have freed its own copy.
-  if (others.empty() || !isReadable(others.front()) || !isReadable(others.back()))
+  if (others.empty() ||
+      !isReadable(others.front(), others.back() + sizeof(void *) - others.front()))
     return found;
   std::erase_if(others, [&](uintptr_t slot) {
     return pointerAt(slot) == 0 || memory.find(pointerAt(slot)).has_value();

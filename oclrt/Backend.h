@@ -4,6 +4,7 @@
 #include "targets/Target.h"
 
 #include <memory>
+#include <optional>
 #include <span>
 
 namespace aclang::oclrt {
@@ -27,6 +28,8 @@ struct DeviceInfo {
   bool followsPointers = false;
   /// Whether a kernel can follow any pointer of the host's.
   bool reachesHostMemory = false;
+  /// Whether the host can follow a DeviceAddress.
+  bool isReadableByHost = false;
   int64_t computeUnits = 1;
   int64_t largestGroup = 1;
   int64_t vectorBytes = 16;
@@ -132,6 +135,8 @@ public:
   /// Waits for the kernel, and so for all before it.
   virtual void wait(Event event) = 0;
   virtual bool hasEnded(Event event) = 0;
+  /// How long a kernel that has ended stood in the queue, if the driver says.
+  virtual std::optional<double> secondsQueued(Event) { return std::nullopt; }
   /// Forgets a kernel that has ended, and returns the seconds that it ran.
   virtual double retire(Event event) = 0;
   /// Says that the host goes on without waiting for what is queued.
@@ -141,6 +146,10 @@ public:
   /// Waits for everything in the queue.
   virtual void finish() = 0;
   virtual NativeHandles nativeHandles() const = 0;
+  /// Says that the program may put commands of its own into the queue from now on.
+  virtual void shareQueue() {}
+  /// The driver's object for a buffer, which the caller must release. Null if there is none.
+  virtual void *retainNative(const Buffer &) { return nullptr; }
   /// The code that a finished kernel has left in the control block, or zero.
   virtual uint32_t failureCode() = 0;
 };

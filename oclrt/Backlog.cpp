@@ -35,9 +35,20 @@ void closeAtExit(Backlog &backlog) {
 void Run::complete(Backend &backend) {
   if (!queued.empty())
     backend.wait(queued.back());
-  for (Event event : queued)
-    seconds += backend.retire(event);
+  double end = 0;
+  for (size_t i = 0; i < queued.size(); ++i) {
+    double delay = trace != nullptr ? backend.secondsQueued(queued[i]).value_or(0) : 0;
+    double own = backend.retire(queued[i]);
+    seconds += own;
+    if (trace == nullptr)
+      continue;
+    auto [kernel, launch] = launches[i];
+    double start = std::max(std::min(launch + delay, trace->now() - own), end);
+    end = start + own;
+    trace->add({Trace::Kind::Kernel, kernel->name, region.site().str(), start, own, 0, &backend});
+  }
   queued.clear();
+  launches.clear();
 }
 
 void Run::retire(Backend &backend, DeviceMemory &memory, Profile &profile) {

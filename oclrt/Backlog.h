@@ -24,6 +24,9 @@ struct Run {
   double seconds = 0;
   /// A pointer that belongs to no allocation is one of the host's.
   bool usesHostMemory = false;
+  /// For the trace, if there is one: the queued kernels, each with the time of its launch.
+  Trace *trace = nullptr;
+  std::vector<std::pair<const image::Kernel *, double>> launches;
 
   /// Waits for the queued kernels.
   void complete(Backend &backend);

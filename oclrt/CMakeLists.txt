@@ -1,4 +1,5 @@
-set(entry_points Entry.cpp automatic/Calls.cpp hmpp/Directives.cpp mic/Directives.cpp
+set(entry_points Entry.cpp automatic/Calls.cpp check/Calls.cpp hmpp/Directives.cpp mic/Directives.cpp
+  opencl/Handles.cpp
   openacc/Directives.cpp openacc/Routines.cpp openmp/Constructs.cpp openmp/Interop.cpp openmp/Routines.cpp)
 aclang_component(oclrt_core
   USES aclang_costmodel aclang_image aclang_targets
@@ -11,7 +12,7 @@ add_library(oclrt SHARED ${entry_points})
 target_link_libraries(oclrt PRIVATE oclrt_core ${ACLANG_LIBOMP})
 # libomp defines some of the same routines, and they call back into ours.
 target_link_options(oclrt PRIVATE LINKER:-Bsymbolic-functions
-  LINKER:--no-undefined LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+  $<$<NOT:$<BOOL:${ACLANG_SANITIZERS}>>:LINKER:--no-undefined> LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
 set_target_properties(oclrt PROPERTIES SOVERSION 1)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*.h)
 foreach(header IN LISTS headers)

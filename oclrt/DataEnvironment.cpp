@@ -90,6 +90,8 @@ void DataEnvironment::allocate(std::span<Mapping *const> sections) {
     section->ownership = ownership;
     section->device = allocation.address + (section->host.begin - begin);
   }
+  if (observer != nullptr)
+    observer->hasMapped(sections);
 }
 
 /// `close` is a hint, which gives way if kernels would reach the data through the host's pointer.
@@ -148,7 +150,9 @@ std::vector<Mapping *> DataEnvironment::createAll(std::vector<DataItem> items,
     return table.containing({each.pointer, sizeof(void *)}) != nullptr;
   });
   for (const auto &[base, sections] : sectionsByBase)
-    attaches || loans[base].term == Term::Never ? allocate(sections) : lend(sections, loans[base]);
+    attaches || observer != nullptr || loans[base].term == Term::Never
+        ? allocate(sections)
+        : lend(sections, loans[base]);
   sortUnique(created);
   return created;
 }
@@ -158,6 +162,8 @@ void DataEnvironment::remove(const Mapping &mapping) {
     if (auto entry = waiting.find(pointer);
         entry != waiting.end() && mapping.host.contains({entry->second.attachment.target, 0}))
       waiting.erase(entry);
+  if (observer != nullptr && mapping.ownership)
+    observer->willUnmap(mapping);
   if (mapping.ownership.use_count() == 1)
     lanes.release(mapping.allocation);
   if (mapping.allocation.isLent)
@@ -172,9 +178,13 @@ void DataEnvironment::copy(Mapping &mapping, const DataItem &item, bool toDevice
   // Clang maps a constant table both ways, like any array. Writing it back would fault.
   if (next >= end || (!toDevice && isConstantData(next)))
     return;
-  profile.noteTransfer(order.site, item.name, end - next, toDevice);
+  HostRange moved{next, end - next};
+  Profile::Transfer transfer = profile.noteTransfer(
+      order.site, item.name, lanes.willWrite(moved) && toDevice ? 0 : next, moved.size, toDevice);
   if (mapping.isAlias())
-    return;
+    return transfer ? memory.settle() : void();
+  if (observer != nullptr)
+    observer->willCopy(mapping, moved);
   if (toDevice)
     mapping.settledUses.clear();
   auto copyUpTo = [&](uintptr_t stop) {
@@ -200,6 +210,10 @@ void DataEnvironment::copy(Mapping &mapping, const DataItem &item, bool toDevice
     next = slot++->first + sizeof(void *);
   }
   copyUpTo(end);
+  if (observer != nullptr)
+    observer->hasCopied(mapping, moved, toDevice);
+  if (transfer && order.lane != nullptr)
+    lanes.submit(order, [transfer](Backend &) mutable { transfer.reset(); });
 }
 
 bool DataEnvironment::overlaps(HostRange range) {
@@ -235,6 +249,8 @@ DataEnvironment::enter(std::span<const DataItem> items, std::span<const Attachme
       else
         lanes.clear(order, mapping->allocation.buffer, mapping->translate(items[i].range.begin),
                     items[i].range.size);
+      if (observer != nullptr)
+        observer->hasSet(*mapping, items[i].range);
     }
 
   std::vector<Mapping *> structured;
@@ -373,6 +389,17 @@ std::optional<Presence> DataEnvironment::presenceOf(HostRange range) {
   return Presence{mapping->host, table.strayPartOf(*mapping) != nullptr, mapping->isPointer};
 }
 
+std::pair<std::string, uintptr_t> DataEnvironment::arrayAt(uintptr_t address) {
+  std::scoped_lock lock(mutex);
+  const Mapping *mapping = table.overlapping({address, 1});
+  return mapping != nullptr ? std::pair(mapping->name, mapping->hostBase) : std::pair("", address);
+}
+
+void DataEnvironment::setObserver(DataObserver &next) {
+  std::scoped_lock lock(mutex);
+  observer = &next;
+}
+
 std::optional<DevicePointer> DataEnvironment::find(uintptr_t address) {
   std::scoped_lock lock(mutex);
   Mapping *mapping = table.overlapping({address, 1});
@@ -418,6 +445,8 @@ void DataEnvironment::makeResident(HostRange range, std::string_view name,
     lanes.clear({}, mapping.allocation.buffer, mapping.device, range.size);
   else
     lanes.write({}, mapping.allocation.buffer, mapping.device, contents.data(), range.size);
+  if (observer != nullptr)
+    observer->hasSet(mapping, range);
 }
 
 bool DataEnvironment::associate(HostRange range, DevicePointer device) {

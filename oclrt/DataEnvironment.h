@@ -91,6 +91,20 @@ enum class Sharing : uint8_t {
   Unified,
 };
 
+/// Is told what happens to the mappings that have a copy. No work is then left to a lane.
+class DataObserver {
+public:
+  virtual ~DataObserver() = default;
+
+  /// They share one new allocation, and are in order.
+  virtual void hasMapped(std::span<Mapping *const> sections) = 0;
+  virtual void willCopy(const Mapping &mapping, HostRange range) = 0;
+  virtual void hasCopied(const Mapping &mapping, HostRange range, bool toDevice) = 0;
+  /// The device's copy of the range has got a value of its own, such as a device address.
+  virtual void hasSet(const Mapping &mapping, HostRange range) = 0;
+  virtual void willUnmap(const Mapping &mapping) = 0;
+};
+
 /// A device's data and the rules for moving it. A construct changes each mapping's count once,
 /// however many of its items fall into that mapping. Presence and counts change at once, even
 /// if the copies are left to a lane. Thread-safe.
@@ -101,6 +115,7 @@ public:
 
   /// Applies to what is mapped from now on.
   void share(Sharing how) { sharing = how; }
+  void setObserver(DataObserver &next);
   bool sharesMemory() const { return sharing != Sharing::Separate; }
 
   /// Returns the device address of each item's base, or nothing where an item matched nothing.
@@ -131,6 +146,8 @@ public:
   /// The first mapping that overlaps the range. If that is empty: the one that it points into, or
   /// is the base of.
   std::optional<Presence> presenceOf(HostRange range);
+  /// The name of the mapping that holds an address, and where its array starts.
+  std::pair<std::string, uintptr_t> arrayAt(uintptr_t address);
 
   /// Where a bare pointer leads on the device: it may also start or end a mapped section's array.
   std::optional<DevicePointer> follow(uintptr_t pointer);
@@ -200,6 +217,7 @@ private:
   Profile &profile;
   std::atomic<Sharing> sharing = Sharing::Separate;
   std::mutex mutex;
+  DataObserver *observer = nullptr;
   std::condition_variable loanEnded;
   std::vector<Mapping *> lent;
   DataTable table;

@@ -43,7 +43,7 @@ void Device::open(const Registry &registry) {
     isOpen = true;
     addGlobals(registry.all());
     profile.noteDevice(description.fullName(), description.target->name);
-    profile.noteStartup(stopwatch.seconds());
+    profile.noteStartup("open the device", stopwatch.seconds());
     if (profile.isVerbose)
       say(concat("aclang: device ", deviceNumber, " is ", description.fullName()));
   });
@@ -56,6 +56,13 @@ void Device::addGlobals(const std::vector<std::shared_ptr<Object>> &objects) {
   if (!isOpen)
     return;
   for (const std::shared_ptr<Object> &object : objects)
+    if (object->image.checks != image::checks::Mode::Off)
+      std::call_once(makingChecker, [&] {
+        asynchronous.makeSynchronous();
+        checks = &check::Checker::make(*driver, deviceMemory, settings.checks);
+        dataEnvironment.setObserver(*checks);
+      });
+  for (const std::shared_ptr<Object> &object : objects)
     for (const auto &[entry, initialValue] : object->residents)
       dataEnvironment.makeResident(rangeOf(*entry), entry->symbol, initialValue);
   for (const std::shared_ptr<Object> &object : objects)
@@ -66,6 +73,13 @@ void Device::addGlobals(const std::vector<std::shared_ptr<Object>> &objects) {
 void Device::removeGlobals(const Object &object) {
   for (const Object::Resident &resident : object.residents)
     dataEnvironment.forget(rangeOf(*resident.entry).begin);
+}
+
+DeviceAddress Device::handOut(DeviceAddress address) {
+  driver->settle();
+  if (check::Checker *watcher = checks)
+    watcher->stopWatching(address);
+  return address;
 }
 
 DevicePointer Device::heap() {
@@ -165,7 +179,7 @@ LoadedProgram &Device::program(Object &object, uint64_t number) {
     loaded =
         driver->loadBinary(settings.binaryPath, image::suffixOf(object.image.programs[number]));
     profile.noteFormat("binary");
-    profile.noteStartup(stopwatch.seconds());
+    profile.noteStartup("load kernels", stopwatch.seconds());
   } else if (!loaded) {
     Stopwatch stopwatch;
     const image::Program &program = object.image.programs[number];
@@ -182,7 +196,7 @@ LoadedProgram &Device::program(Object &object, uint64_t number) {
     if (stopwatch.seconds() > slowLoad)
       prebuildFamilyOf(program, format);
     profile.noteFormat(nameOf(format));
-    profile.noteStartup(stopwatch.seconds());
+    profile.noteStartup("load kernels", stopwatch.seconds());
   }
   return *loaded;
 }

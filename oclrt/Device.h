@@ -5,6 +5,7 @@
 #include "oclrt/Registry.h"
 #include "oclrt/Requirements.h"
 #include "oclrt/Settings.h"
+#include "oclrt/check/Checker.h"
 
 #include <set>
 
@@ -22,6 +23,11 @@ public:
   DataEnvironment &data() { return dataEnvironment; }
   Backlog &backlog() { return unfinished; }
   Lanes &lanes() { return asynchronous; }
+  /// Null unless some of the program was built with -foffload-check.
+  check::Checker *checker() const { return checks; }
+  /// Says that the data at this address may be used by code that knows nothing of our queue and our
+  /// checks. Returns the address.
+  DeviceAddress handOut(DeviceAddress address);
   /// The memory from which kernels allocate. It starts with its size, and then zeros.
   DevicePointer heap();
 
@@ -50,6 +56,8 @@ private:
   Lanes asynchronous;
   DataEnvironment dataEnvironment;
   Backlog unfinished;
+  std::once_flag makingChecker;
+  std::atomic<check::Checker *> checks = nullptr;
   std::once_flag makingHeap;
   Allocation heapMemory;
   const Registry *objects = nullptr;

@@ -22,22 +22,24 @@ uint64_t cellSize(uint64_t size) { return std::bit_ceil(std::max(size, smallestC
 Allocation DeviceMemory::allocate(uint64_t size) {
   std::scoped_lock lock(mutex);
   Allocation allocation;
-  if (size > largestCell) {
-    allocation.buffer = takeBuffer(size);
+  if (size > largestCell - gap) {
+    allocation.buffer = takeBuffer(std::max(size, size + gap));
     allocation.address = allocation.buffer.address;
   } else {
-    uint64_t cell = cellSize(size);
+    uint64_t cell = cellSize(size + gap);
     std::vector<Allocation> &cells = freeCells[cell];
     if (cells.empty()) {
       Buffer slab = takeBuffer(slabBytes);
       for (uint64_t end = slabBytes; end > 0; end -= cell)
-        cells.push_back({slab.address + end - cell, cell, slab});
+        cells.push_back(
+            {slab.address + end - cell, cell, slab, false, static_cast<uint32_t>(cell)});
     }
     allocation = cells.back();
     cells.pop_back();
   }
   allocation.size = size;
   allocatedBytes += size;
+  ++changeCount;
   return allocations[allocation.address] = allocation;
 }
 
@@ -51,6 +53,7 @@ Allocation DeviceMemory::allocateOrSpill(uint64_t size) {
     auto address = reinterpret_cast<uintptr_t>(memory);
     std::scoped_lock lock(mutex);
     ++spills;
+    ++changeCount;
     return allocations[address] = {address, size, {memory, address, size, true}};
   }
 }
@@ -65,6 +68,7 @@ bool DeviceMemory::freeIdle(DeviceAddress address) {
   auto node = allocations.extract(address);
   if (!node)
     return false;
+  ++changeCount;
   const Allocation &allocation = node.mapped();
   if (allocation.buffer.isOnHost) {
     --spills;
@@ -72,8 +76,8 @@ bool DeviceMemory::freeIdle(DeviceAddress address) {
     return true;
   }
   allocatedBytes -= allocation.size;
-  if (allocation.size <= largestCell) {
-    freeCells[cellSize(allocation.size)].push_back(allocation);
+  if (allocation.cellBytes > 0) {
+    freeCells[allocation.cellBytes].push_back(allocation);
     return true;
   }
   inUse.erase(address);
@@ -130,6 +134,15 @@ std::optional<Allocation> DeviceMemory::find(DeviceAddress address) const {
   if (after == allocations.begin() || !std::prev(after)->second.holds(address, 0))
     return std::nullopt;
   return std::prev(after)->second;
+}
+
+std::vector<Allocation> DeviceMemory::all() const {
+  std::scoped_lock lock(mutex);
+  std::vector<Allocation> list;
+  list.reserve(allocations.size());
+  for (const auto &[address, allocation] : allocations)
+    list.push_back(allocation);
+  return list;
 }
 
 uint64_t DeviceMemory::bytesAllocated() const {

@@ -15,6 +15,8 @@ struct Allocation {
   Buffer buffer;
   /// It is the program's own data, which the device uses in place.
   bool isLent = false;
+  /// The size of its share of a slab, or zero if it has a buffer of its own.
+  uint32_t cellBytes = 0;
 
   bool holds(DeviceAddress first, uint64_t bytes) const {
     return first >= address && bytes <= size && first - address <= size - bytes;
@@ -43,6 +45,11 @@ public:
   /// The allocation that holds this address, or ends at it.
   std::optional<Allocation> find(DeviceAddress address) const;
   uint64_t bytesAllocated() const;
+  /// In order. `changes` grows whenever this list would differ.
+  std::vector<Allocation> all() const;
+  uint64_t changes() const { return changeCount; }
+  /// Leaves room after each later allocation, so that an overrun does not land in the next.
+  void keepApart() { gap = alignment; }
   /// The handle of every buffer that may hold an allocation, or null if there is none.
   std::shared_ptr<const std::vector<void *>> buffersInUse();
 
@@ -66,6 +73,8 @@ private:
   uint64_t peakBytes = 0;
   uint64_t spareBytes = 0;
   std::atomic<uint64_t> spills = 0;
+  std::atomic<uint64_t> changeCount = 0;
+  std::atomic<uint64_t> gap = 0;
 };
 
 } // namespace aclang::oclrt

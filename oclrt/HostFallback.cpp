@@ -73,6 +73,7 @@ bool runOnStagedData(Device &device, const RegionRef &region,
       Staged &entry = staged[allocation.address];
       if (entry.copy.empty()) {
         entry.allocation = allocation;
+        device.handOut(allocation.address);
         entry.copy.resize(allocation.size / sizeof(Staged::Chunk) + 1);
         device.backend().read(allocation.buffer, allocation.address, entry.copy.data(),
                               allocation.size);

@@ -67,6 +67,11 @@ bool tryToRead(uintptr_t from, void *to, uint64_t size) {
   return true;
 }
 
+bool isReadable(uintptr_t first, uint64_t size) {
+  char byte = 0;
+  return tryToRead(first, &byte, 1) && tryToRead(first + size - 1, &byte, 1);
+}
+
 bool isConstantData(uintptr_t address) {
   auto holdsIt = [](dl_phdr_info *object, size_t, void *wanted) {
     uintptr_t offset = *static_cast<uintptr_t *>(wanted) - object->dlpi_addr;

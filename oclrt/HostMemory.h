@@ -17,6 +17,9 @@ void preferHugePages(void *memory, uint64_t size);
 /// memcpy that returns false, rather than fault, if the source is not readable.
 bool tryToRead(uintptr_t from, void *to, uint64_t size);
 
+/// Judged by its first and last bytes.
+bool isReadable(uintptr_t first, uint64_t size);
+
 /// Whether the address is in the constant data of the program or of a library.
 bool isConstantData(uintptr_t address);
 

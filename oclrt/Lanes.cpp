@@ -263,6 +263,14 @@ void Lanes::finish() {
     wait(marks());
 }
 
+void Lanes::makeSynchronous() {
+  {
+    std::scoped_lock lock(mutex);
+    isClosed = true;
+  }
+  finish();
+}
+
 void Lanes::close() {
   if (getpid() != process)
     return;

@@ -38,6 +38,9 @@ public:
   /// The lane of one of the program's queues. Many queues share the few lanes. Null at exit.
   Lane *laneOf(int64_t queue);
 
+  /// From now on, `laneOf` gives null.
+  void makeSynchronous();
+
   /// `written` is the host memory that the work changes.
   void submit(const Order &order, Work work, HostRange written = {});
   /// The order must have a lane. Runs that follow each other are queued with no wait between them.

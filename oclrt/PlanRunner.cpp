@@ -61,6 +61,9 @@ public:
     const image::Plan &plan = device.planFor(region);
     run.deviceClass = plan.deviceClass;
     adjustables = plan.adjustables;
+    accesses = plan.accesses;
+    if (Trace &trace = runtime.profile().trace; trace.isWanted)
+      run.trace = &trace;
     fillSlots(plan.slots, arguments);
     try {
       for (size_t next = 0; next < plan.steps.size();)
@@ -89,6 +92,8 @@ private:
     run.complete(queue);
     if (mayHaveFailed.empty())
       return;
+    if (!accesses.empty())
+      checker().reportFindings(accesses);
     // A code that is not ours belongs to another thread, which is about to end the program.
     uint32_t code = queue.failureCode();
     for (const image::Kernel *kernel : std::exchange(mayHaveFailed, {}))
@@ -161,7 +166,7 @@ private:
       arguments.push_back({value.type, datum.address, bufferOf(datum)});
     }
     std::shared_ptr<const std::vector<void *>> reachable;
-    if (kernel.followsPointers)
+    if (kernel.followsPointers || (!accesses.empty() && device.info().followsPointers))
       reachable = device.memory().buffersInUse();
     if (runtime.profile().isVerbose)
       say(concat(region.site().str(), ": launch ", kernel.name, ", ", groups, " groups of ",
@@ -169,6 +174,8 @@ private:
     run.queued.push_back(
         queue.launch(program, {kernel, static_cast<uint64_t>(groups),
                                static_cast<uint64_t>(groupSize), arguments, reachable}));
+    if (run.trace != nullptr)
+      run.launches.emplace_back(&kernel, run.trace->now());
     ++run.kernels;
     if (!kernel.failures.empty())
       mayHaveFailed.push_back(&kernel);
@@ -220,6 +227,18 @@ private:
     if (!tells && !runtime.tuning().isWanted())
       return own;
     return runtime.tuning().choose(region.site(), name, own, device.info().fullName(), tells);
+  }
+
+  check::Checker &checker() const {
+    if (device.checker() == nullptr)
+      throw Error("the embedded kernels are damaged");
+    return *device.checker();
+  }
+
+  Datum watched(const image::Value &value, const Datum &pointer) {
+    return withOrigin(
+        value.type, {checker().answer(static_cast<image::checks::Field>(value.value),
+                                      {pointer.address, *pointer.allocation}, run.usesHostMemory)});
   }
 
   Datum fault(const char *what) {
@@ -293,6 +312,8 @@ private:
       return plain(device.info().l2Bytes);
     case Op::LocalBytes:
       return plain(device.info().localBytes);
+    case Op::Watched:
+      return watched(value, evaluate(in[0]));
     case Op::Fits:
       return plain(fits(region.object->image.kernels[value.value], number(in[0])) ? 1 : 0);
     default:
@@ -311,6 +332,7 @@ private:
   Run &run;
   const RegionRef &region;
   std::span<const std::string> adjustables;
+  std::span<const image::checks::Access> accesses;
   std::vector<Datum> slots;
   std::map<uint64_t, Allocation> scratch;
   std::map<DeviceAddress, Allocation> origins;
@@ -323,7 +345,12 @@ private:
 
 void runPlan(Runtime &runtime, Device &device, Backend &queue, Run &run,
              std::span<const DevicePointer> arguments) {
+  Trace &trace = runtime.profile().trace;
+  double start = trace.isWanted ? trace.now() : 0;
   PlanRunner(runtime, device, queue, run).start(arguments);
+  if (trace.isWanted)
+    trace.add({Trace::Kind::Region, concat("launch ", run.region.site().str()),
+               run.region.site().str(), start, trace.now() - start});
 }
 
 std::vector<std::optional<Extent>> findExtents(Runtime &runtime, Device &device,

@@ -19,7 +19,8 @@ std::string helperPath() {
   Dl_info library{};
   if (dladdr(reinterpret_cast<void *>(&startPrebuilding), &library) == 0)
     return "";
-  return std::filesystem::path(library.dli_fname).replace_filename("aclang-prebuild");
+  std::error_code ignored;
+  return std::filesystem::canonical(library.dli_fname, ignored).replace_filename("aclang-prebuild");
 }
 
 bool sendAll(int socket, const void *bytes, size_t size) {
@@ -94,6 +95,7 @@ PrebuildRequest receivePrebuildRequest() {
     std::_Exit(0);
   closefrom(STDERR_FILENO + 1);
   unsetenv("ACLANG_PROFILE");
+  unsetenv("ACLANG_TRACE");
 
   PrebuildRequest request{receiveText(), static_cast<image::Format>(receiveNumber())};
   request.programs.resize(receiveNumber());

@@ -1,7 +1,10 @@
 #include "oclrt/Profile.h"
 
+#include "oclrt/Ranks.h"
+
 #include <nlohmann/json.hpp>
 
+#include <bit>
 #include <iomanip>
 
 namespace aclang::oclrt {
@@ -19,17 +22,35 @@ void Profile::noteFormat(std::string_view used) {
   format = used;
 }
 
-void Profile::noteStartup(double seconds) {
+void Profile::noteStartup(const char *what, double seconds) {
+  trace.add({Trace::Kind::Startup, what, "", trace.now() - seconds, seconds});
   std::scoped_lock lock(mutex);
   startupSeconds += seconds;
 }
 
-void Profile::noteTransfer(const Site &site, std::string_view name, uint64_t bytes, bool toDevice) {
+Profile::Transfer Profile::noteTransfer(const Site &site, std::string_view name, uintptr_t host,
+                                        uint64_t bytes, bool toDevice) {
   if (isVerbose)
     say(concat(site.str(), ": copy '", name, "' ", toDevice ? "to" : "from", " the device, ", bytes,
                " bytes"));
-  std::scoped_lock lock(mutex);
-  (toDevice ? bytesToDevice : bytesFromDevice) += bytes;
+  {
+    std::scoped_lock lock(mutex);
+    (toDevice ? bytesToDevice : bytesFromDevice) += bytes;
+  }
+  if (!printsTable && !trace.isWanted)
+    return nullptr;
+  std::string_view contents(std::bit_cast<const char *>(host),
+                            printsTable && host != 0 ? bytes : 0);
+  if (toDevice)
+    idle.note(site.str(), std::string(name), contents, true);
+  auto finish = [=, this, where = site.str(), name = std::string(name),
+                 start = trace.now()](void *) {
+    trace.add({Trace::Kind::Transfer, concat(toDevice ? "send " : "fetch ", name), where, start,
+               trace.now() - start, bytes});
+    if (!toDevice)
+      idle.note(where, name, contents, false);
+  };
+  return {this, finish};
 }
 
 Profile::RegionTotals &Profile::totalsAt(const Site &site) {
@@ -54,6 +75,8 @@ void Profile::noteRun(const Site &site, const DeviceInfo &used, std::string_view
 }
 
 void Profile::noteFallback(const Site &site) {
+  if (trace.isWanted)
+    trace.add({Trace::Kind::Fallback, "runs on the host", site.str(), trace.now()});
   std::scoped_lock lock(mutex);
   ++totalsAt(site).fallbacks;
   ++hostFallbacks;
@@ -91,7 +114,7 @@ std::string Profile::json() const {
 std::string Profile::table() const {
   std::scoped_lock lock(mutex);
   std::ostringstream out;
-  out << "aclang profile: "
+  out << "aclang profile" << (worldRank() ? concat(" of rank ", *worldRank()) : "") << ": "
       << (device.empty() ? "no device" : concat(device, " (", deviceClass, ", ", format, ")"))
       << "\n  launches   kernels   on host     seconds  region\n"
       << std::fixed << std::setprecision(6);
@@ -101,7 +124,7 @@ std::string Profile::table() const {
           << totals.fallbacks << std::setw(12) << totals.seconds << "  " << file << ":" << line
           << "\n";
   out << "  " << bytesToDevice << " bytes to the device, " << bytesFromDevice << " from it, "
-      << std::setprecision(3) << startupSeconds << " s of start-up";
+      << std::setprecision(3) << startupSeconds << " s of start-up" << idle.table();
   return out.str();
 }
 

@@ -1,7 +1,8 @@
 #pragma once
 
 #include "oclrt/Backend.h"
-#include "oclrt/Messages.h"
+#include "oclrt/IdleTransfers.h"
+#include "oclrt/Trace.h"
 
 #include <atomic>
 #include <chrono>
@@ -25,11 +26,19 @@ class Profile {
 public:
   /// Whether each transfer and launch is told as it happens.
   std::atomic<bool> isVerbose = false;
+  std::atomic<bool> printsTable = false;
+  Trace trace;
+
+  /// Keep it until the copy is complete. It is null if nobody asks for more than the count.
+  using Transfer = std::shared_ptr<void>;
 
   void noteDevice(const std::string &name, std::string_view deviceClass);
   void noteFormat(std::string_view format);
-  void noteStartup(double seconds);
-  void noteTransfer(const Site &site, std::string_view name, uint64_t bytes, bool toDevice);
+  /// `what` has just ended.
+  void noteStartup(const char *what, double seconds);
+  /// `host` is the address of the host's side, or zero if its contents are of no interest.
+  [[nodiscard]] Transfer noteTransfer(const Site &site, std::string_view name, uintptr_t host,
+                                      uint64_t bytes, bool toDevice);
   void noteRun(const Site &site, const DeviceInfo &used, std::string_view usedClass,
                uint64_t kernels, double seconds);
   void noteFallback(const Site &site);
@@ -48,6 +57,7 @@ private:
 
   RegionTotals &totalsAt(const Site &site);
 
+  IdleTransfers idle;
   mutable std::mutex mutex;
   std::string device;
   std::string deviceClass;

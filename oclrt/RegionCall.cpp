@@ -42,10 +42,14 @@ RegionCall::RegionCall(Runtime &runtime, Device &device, const RegionRef &region
       execution{region} {
   execution.usesHostMemory = device.data().sharesMemory();
   values.reserve(region.region().parameters.size());
+  if (device.checker() != nullptr)
+    hosts.resize(region.region().parameters.size());
 }
 
 /// For the parameter that is about to be passed.
-void RegionCall::noteHolder(uintptr_t host) {
+void RegionCall::noteHolder(uintptr_t host, bool isMapped) {
+  if (isMapped && !hosts.empty())
+    hosts[values.size()] = host;
   if (const image::Parameter &parameter = region.region().parameters[values.size()];
       host != 0 && !parameter.pointers.empty())
     holders.emplace_back(&parameter, host);
@@ -77,10 +81,11 @@ void RegionCall::passCopy(HostRange host, uintptr_t base, std::string_view name,
   privateCopies.push_back({{host.begin, copy.size}, copy});
   execution.temporaries.push_back(copy.address);
   if (isInitialized && host.size > 0) {
-    runtime.profile().noteTransfer(order.site, name, host.size, true);
+    Profile::Transfer transfer =
+        runtime.profile().noteTransfer(order.site, name, 0, host.size, true);
     device.backend().initialize(copy.buffer, copy.address, bytes, host.size);
   }
-  noteHolder(isInitialized ? base : 0);
+  noteHolder(isInitialized ? base : 0, false);
   values.push_back({privateCopies.back().translate(base), copy});
 }
 
@@ -164,6 +169,12 @@ const RegionCall::PrivateCopy *RegionCall::privateCopyOf(uintptr_t address) cons
   return found != privateCopies.end() ? &*found : nullptr;
 }
 
+bool RegionCall::isPrivateCopy(size_t argument) const {
+  return std::ranges::any_of(privateCopies, [&](const PrivateCopy &copy) {
+    return copy.allocation.address == values[argument].allocation.address;
+  });
+}
+
 DeviceAddress RegionCall::targetOf(const Capture &capture) {
   uintptr_t target = capture.target;
   if (capture.bytes == 0)
@@ -192,7 +203,8 @@ DeviceAddress RegionCall::borrow(const Capture &capture) {
     setWord(bytes, at, address);
   }
   Allocation copy = device.memory().allocateOrSpill(bytes.size());
-  runtime.profile().noteTransfer(order.site, capture.name, bytes.size(), true);
+  Profile::Transfer transfer =
+      runtime.profile().noteTransfer(order.site, capture.name, 0, bytes.size(), true);
   device.backend().initialize(copy.buffer, copy.address, bytes.data(), bytes.size());
   privateCopies.push_back({{capture.target, copy.size}, copy});
   borrowed.push_back({capture, copy, std::move(bytes), std::move(pointers)});
@@ -203,7 +215,8 @@ DeviceAddress RegionCall::borrow(const Capture &capture) {
 void RegionCall::returnBorrowed() {
   for (auto &[capture, copy, sent, pointers] : borrowed) {
     std::string bytes(sent.size(), '\0');
-    runtime.profile().noteTransfer(order.site, capture.name, bytes.size(), false);
+    Profile::Transfer transfer =
+        runtime.profile().noteTransfer(order.site, capture.name, 0, bytes.size(), false);
     device.backend().read(copy.buffer, copy.address, bytes.data(), bytes.size());
     for (size_t at : pointers) {
       setWord(bytes, at, translateBack(wordAt(bytes, at)));
@@ -297,6 +310,12 @@ void RegionCall::runNow() {
   for (const auto &[position, bits] : lateValues)
     values[position].address = *bits;
   addToWorkload(reinterpret_cast<uintptr_t>(&region.region()));
+  std::optional<check::Lock> lock;
+  if (check::Checker *checker = device.checker()) {
+    lock.emplace();
+    canRunUnnoticed = false;
+    checker->prepareRun(region, device.planFor(region), values, usesStoredPointers(region));
+  }
   if (canRunUnnoticed && region.region().isQuiet && !execution.usesHostMemory &&
       !runtime.settings().alwaysWaits)
     execution.workload = workload;

@@ -29,6 +29,10 @@ public:
 
   const image::Parameter &nextParameter(bool isPassed = true) const;
   std::span<const DevicePointer> arguments() const { return values; }
+  /// Under -foffload-check: for each, the host's address of what it is mapped from, or zero.
+  std::span<const uintptr_t> hostAddresses() const { return hosts; }
+  bool isPrivateCopy(size_t argument) const;
+  bool usesHostMemory() const { return execution.usesHostMemory; }
 
   /// A number has its bits in `address`. `host` is what a translated pointer stands for.
   void pass(DevicePointer value, uintptr_t host = 0);
@@ -75,7 +79,7 @@ private:
     DevicePointer device;
   };
 
-  void noteHolder(uintptr_t host);
+  void noteHolder(uintptr_t host, bool isMapped = true);
   void redirectStrayPointers(std::span<const Capture> captures);
   const PrivateCopy *privateCopyOf(uintptr_t address) const;
   DeviceAddress targetOf(const Capture &capture);
@@ -101,6 +105,7 @@ private:
   bool hasRun = false;
   std::string obstacle;
   std::vector<DevicePointer> values;
+  std::vector<uintptr_t> hosts;
   std::vector<std::pair<size_t, std::shared_ptr<const uint64_t>>> lateValues;
   std::vector<PrivateCopy> privateCopies;
   std::vector<Borrowed> borrowed;

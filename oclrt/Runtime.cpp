@@ -1,19 +1,22 @@
 #include "oclrt/Runtime.h"
 
+#include "oclrt/Ranks.h"
+#include "oclrt/check/Findings.h"
 #include "oclrt/native/NativeBackend.h"
 #include "oclrt/opencl/Discover.h"
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
-#include <unistd.h>
+
+extern "C" void omp_set_default_device(int number);
 
 namespace aclang::oclrt {
 namespace {
 
 void writeReport(std::string_view variable, std::string path, const std::string &text) {
-  for (size_t at = path.find("%p"); at != std::string::npos; at = path.find("%p"))
-    path.replace(at, 2, std::to_string(getpid()));
+  path = pathOfThisProcess(path);
   std::ofstream file(path);
   if (!(file << text << std::flush))
     say(concat("aclang: warning: cannot write ", variable, " to '", path, "'"));
@@ -37,16 +40,22 @@ Runtime &Runtime::get() {
 
 Runtime::Runtime() : environment(Settings::fromEnvironment()) {
   opencl::configureDrivers();
+  totals.trace.isWanted = !environment.tracePath.empty();
   enableLog(environment.log.value_or(image::LogMode::None));
   // Objects register before the program's own constructors, so this runs after its destructors.
-  (void)std::atexit([] { get().report(); });
+  auto finish = [](int status, void *) {
+    get().report();
+    if (status == 0)
+      check::failIfAnyFound();
+  };
+  on_exit(finish, nullptr);
 }
 
 void Runtime::enableLog(image::LogMode mode) {
   if (mode == image::LogMode::Verbose || mode == image::LogMode::All)
     totals.isVerbose = true;
   if (mode == image::LogMode::Profile || mode == image::LogMode::All)
-    printsTable = true;
+    totals.printsTable = true;
 }
 
 void Runtime::addObject(const image::Registration &registration,
@@ -62,6 +71,28 @@ void Runtime::addObject(const image::Registration &registration,
   if (isDiscovered)
     for (const std::unique_ptr<Device> &each : deviceList)
       each->addGlobals({object});
+  std::call_once(choosingByRank, [&] { chooseDefaultDevice(); });
+}
+
+int Runtime::choiceOfThisRank(const std::vector<const Device *> &candidates) {
+  auto peers = std::ranges::count_if(candidates, [&](const Device *each) {
+    return each->info().platform == candidates.front()->info().platform &&
+           each->info().isCpu == candidates.front()->info().isCpu;
+  });
+  return peers > 0 ? localRank().value_or(0) % static_cast<int>(peers) : 0;
+}
+
+/// This cannot wait, for a later choice would override the program's own.
+void Runtime::chooseDefaultDevice() {
+  if (localRank().value_or(0) == 0 || std::getenv("OMP_DEFAULT_DEVICE") != nullptr)
+    return;
+  std::vector<const Device *> all;
+  for (const std::unique_ptr<Device> &each : devices())
+    all.push_back(each.get());
+  if (int number = choiceOfThisRank(all); number > 0) {
+    setenv("OMP_DEFAULT_DEVICE", std::to_string(number).c_str(), 0);
+    omp_set_default_device(number);
+  }
 }
 
 void Runtime::checkAgreement(const image::Image &image) {
@@ -134,7 +165,7 @@ const std::vector<std::unique_ptr<Device>> &Runtime::devices() {
                                                       std::move(backend), environment, totals));
     if (!unsuitable.empty() && !deviceList.empty())
       warnOnce({}, unsuitable);
-    totals.noteStartup(stopwatch.seconds());
+    totals.noteStartup("find devices", stopwatch.seconds());
     isDiscovered = true;
   });
   return deviceList;
@@ -176,11 +207,13 @@ void Runtime::warnOnce(const Site &site, const std::string &message) {
 }
 
 void Runtime::report() {
-  if (printsTable)
+  if (totals.printsTable)
     say(totals.table());
   parameters.checkGiven();
   if (!environment.profilePath.empty())
     writeReport("ACLANG_PROFILE", environment.profilePath, totals.json());
+  if (!environment.tracePath.empty())
+    writeReport("ACLANG_TRACE", environment.tracePath, totals.trace.json());
   if (!environment.savedTuningPath.empty())
     writeReport("ACLANG_SAVE_TUNING", environment.savedTuningPath, parameters.text());
 }

@@ -29,6 +29,9 @@ public:
   /// The usable devices, unopened, in the order of their numbers.
   const std::vector<std::unique_ptr<Device>> &devices();
 
+  /// Shares the best kind of device among these out to the MPI ranks of one machine.
+  static int choiceOfThisRank(const std::vector<const Device *> &candidates);
+
   /// For the regions of CUDA files that a GPU cannot run. It is open, and uses the host's memory.
   Device &hostCores();
 
@@ -41,7 +44,8 @@ public:
 
   /// Whether anyone will see what the profile counts.
   bool isProfiled() const {
-    return printsTable || totals.isVerbose || !environment.profilePath.empty();
+    return totals.printsTable || totals.isVerbose || totals.trace.isWanted ||
+           !environment.profilePath.empty();
   }
   /// Writes the table and the JSON files, if they were asked for.
   void report();
@@ -49,6 +53,7 @@ public:
 private:
   Runtime();
   void enableLog(image::LogMode mode);
+  void chooseDefaultDevice();
   void checkAgreement(const image::Image &image);
   std::vector<std::unique_ptr<Backend>> discover();
   /// Notes the reason if it is not.
@@ -58,7 +63,7 @@ private:
   Tuning parameters{environment};
   Profile totals;
   Registry objects;
-  std::atomic<bool> printsTable = false;
+  std::once_flag choosingByRank;
 
   std::once_flag discovery;
   std::atomic<bool> isDiscovered = false;

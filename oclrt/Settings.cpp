@@ -37,6 +37,34 @@ std::optional<uint64_t> findHeapBytes() {
   return bytes;
 }
 
+CheckSettings findChecks() {
+  CheckSettings checks;
+  if (std::string text = variable("ACLANG_CHECK"); !text.empty()) {
+    checks = {false, false, false, false};
+    std::istringstream list(text);
+    for (std::string name; std::getline(list, name, ',');) {
+      checks.unsent |= name == "unsent";
+      checks.stale |= name == "stale";
+      checks.unfetched |= name == "unfetched";
+      checks.compares = *checks.compares || name == "compare";
+      if (std::ranges::count(std::array{"bounds", "unsent", "stale", "unfetched", "compare"},
+                             name) == 0)
+        throw Error(concat("ACLANG_CHECK=", text,
+                           " is not understood; the valid values are: bounds, ",
+                           "unsent, stale, unfetched, compare, and lists of those with commas"));
+    }
+  }
+  if (std::string text = variable("ACLANG_TOLERANCE"); !text.empty()) {
+    double tolerance = -1;
+    const char *end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, tolerance).ptr != end || !(tolerance >= 0))
+      throw Error(concat("ACLANG_TOLERANCE=", text, " is not understood; the valid values are ",
+                         "numbers from 0, such as 1e-6"));
+    checks.tolerance = tolerance;
+  }
+  return checks;
+}
+
 std::filesystem::path findCacheDirectory() {
   if (std::string path = variable("ACLANG_CACHE_DIR"); !path.empty())
     return path;
@@ -93,8 +121,8 @@ Settings Settings::fromEnvironment() {
   settings.profilePath = variable("ACLANG_PROFILE");
   settings.tuningPath = variable("ACLANG_TUNING");
   settings.savedTuningPath = variable("ACLANG_SAVE_TUNING");
-  if (!variable("ACLANG_TRACE").empty())
-    say("aclang: warning: ACLANG_TRACE is not supported by this version; no trace is written");
+  settings.tracePath = variable("ACLANG_TRACE");
+  settings.checks = findChecks();
   settings.cacheDirectory = findCacheDirectory();
   return settings;
 }

@@ -15,6 +15,16 @@ enum class OffloadPolicy : uint8_t { Default, Mandatory, Disabled };
 /// values, for any other.
 std::optional<size_t> findChoice(const char *name, std::span<const std::string_view> valid);
 
+/// What a program that was built with -foffload-check reports, beside stray accesses.
+struct CheckSettings {
+  bool unsent = true;
+  bool stale = true;
+  bool unfetched = true;
+  /// Unless it is set, each file's flag says.
+  std::optional<bool> compares;
+  std::optional<double> tolerance;
+};
+
 /// What the environment asks for.
 struct Settings {
   OffloadPolicy policy = OffloadPolicy::Default;
@@ -34,8 +44,10 @@ struct Settings {
   /// A driver's binary that holds all the kernels.
   std::string binaryPath;
   std::string profilePath;
+  std::string tracePath;
   std::string tuningPath;
   std::string savedTuningPath;
+  CheckSettings checks;
   /// Empty if there is nowhere to keep kernels.
   std::filesystem::path cacheDirectory;
 

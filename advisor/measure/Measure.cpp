@@ -4,6 +4,7 @@
 #include "advisor/measure/Instrument.h"
 #include "advisor/measure/Outputs.h"
 #include "codegen/TemporaryFile.h"
+#include "driver/Installation.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
@@ -100,7 +101,8 @@ private:
                                         "-iquote",
                                         folder.empty() ? "." : folder.str()};
     llvm::append_range(command, options.flags);
-    llvm::append_values(command, source.path().str(), prefix + "/lib/aclang-stopwatch.c");
+    llvm::append_values(command, source.path().str(),
+                        driver::libraryFolderOf(prefix + "/bin/aclang") + "/aclang-stopwatch.c");
     llvm::append_range(command, options.otherInputs);
     llvm::append_values(command, "-lm", "-o", program.path().str());
     if (Outcome outcome = runProgram(command); outcome.status != 0)

@@ -20,7 +20,8 @@ llvm::StringRef externalName(const llvm::CallBase &call) {
 /// These call back only through pointers to the program's own functions.
 const llvm::Regex &touchesNothing() {
   static const llvm::Regex names(
-      "^(__kmpc_|__oclrt_auto_|__oclrt_(un)?register$|__cxa_(guard_|atexit$|thread_atexit$)|"
+      "^(__kmpc_|__oclrt_(auto|check)_|__oclrt_(un)?register$|__cxa_(guard_|atexit$|thread_atexit$)"
+      "|"
       "omp_(get_(wtime|wtick|thread_num|num_[a-z]*|max_threads|level)|set_num_threads|in_parallel)$"
       "|"
       "(s?rand|s?random|[dlms]rand48|clock|getpid|u?sleep|atexit|__errno_location|MPI_Wtime|"

@@ -1,5 +1,6 @@
 #include "clang-ext/hmpp/Program.h"
 
+#include "clang-ext/Identifiers.h"
 #include "clang-ext/OuterVariables.h"
 #include "clang-ext/hmpp/Codelets.h"
 #include "ir/Diagnostics.h"
@@ -73,7 +74,6 @@ bool Argument::isData() const {
 }
 
 std::string rename(llvm::StringRef text, const Renaming &names) {
-  auto isOfName = [](char c) { return llvm::isAlnum(c) || c == '_'; };
   std::string result;
   while (!text.empty()) {
     llvm::StringRef word = isOfName(text.front()) ? text.take_while(isOfName) : text.take_front();

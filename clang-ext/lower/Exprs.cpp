@@ -459,6 +459,7 @@ ir::Expr BodyLowering::otherValue(const clang::Expr *expr) {
 }
 
 ir::Expr BodyLowering::value(const clang::Expr *expr) {
+  auto level = unit.descend(*expr);
   expr = unwrap(expr);
   if (auto known = standIns.find(expr); known != standIns.end())
     return known->second;

@@ -3,6 +3,8 @@
 #include "clang-ext/lower/BodyLowering.h"
 #include "clang-ext/lower/CallTargets.h"
 #include "clang-ext/lower/SupportLibrary.h"
+#include "ir/Limits.h"
+#include "ir/Walk.h"
 
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/ScopeExit.h>
@@ -25,7 +27,7 @@ struct Recursion : ir::UserError {
 
 ModuleLowering::ModuleLowering(clang::ASTContext &context, ModuleLowering *host)
     : context(context), output(host != nullptr ? host->output : std::make_shared<Output>()),
-      mangler(context.createMangleContext()) {}
+      mangler(context.createMangleContext()), isSupportLibrary(host != nullptr) {}
 
 ModuleLowering::~ModuleLowering() = default;
 
@@ -55,6 +57,14 @@ ir::Location ModuleLowering::location(clang::SourceLocation where) {
 
 void ModuleLowering::fail(clang::SourceLocation where, const std::string &message) {
   throw ir::UserError(location(where), message);
+}
+
+llvm::SaveAndRestore<size_t> ModuleLowering::descend(const clang::Stmt &into) {
+  if (depth >= ir::deepestSource)
+    fail(into.getBeginLoc(),
+         concat("statements, operators and calls nest more than ", ir::deepestSource,
+                " deep here, which is the limit in a region"));
+  return {depth, depth + 1};
 }
 
 void ModuleLowering::addRegion(ir::Region region, const clang::FunctionDecl &parent) {
@@ -140,6 +150,9 @@ std::string ModuleLowering::instantiate(const Instance &instance, clang::SourceL
   try {
     ir::Function result = BodyLowering(*this).function(*definition, name, known);
     result.symbol = result.isImported ? symbolOf(*definition) : "";
+    // Once inlined, a library's statements stand at the line that the user wrote.
+    if (isSupportLibrary || systemFiles.contains(result.location.file))
+      ir::walk(result.body, [](ir::Stmt &stmt) { stmt.location = {}; });
     functions[name] = std::move(result);
   } catch (ir::UserError &error) {
     ir::UserError::Note note{location(call), concat("in '", spelled, "', which is called here")};

@@ -6,6 +6,7 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Expr.h>
 #include <clang/AST/Mangle.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace clang {
 class OMPExecutableDirective;
@@ -80,6 +81,8 @@ public:
 
   ir::Location location(clang::SourceLocation where);
   [[noreturn]] void fail(clang::SourceLocation where, const std::string &message);
+  /// Counts one more level of the source's nesting while the result lives.
+  [[nodiscard]] llvm::SaveAndRestore<size_t> descend(const clang::Stmt &into);
 
   clang::ASTContext &context;
   /// False once any lowered arithmetic forbids fusing a multiplication with an addition.
@@ -118,6 +121,8 @@ private:
   std::map<std::pair<const clang::Decl *, const clang::Decl *>, size_t> baseNumbers;
   std::map<const void *, ir::Var> globals;
   std::map<Instance, std::string> instanceNames;
+  size_t depth = 0;
+  bool isSupportLibrary = false;
   std::set<Instance> inProgress;
   std::set<const clang::FunctionDecl *> recursive;
 };

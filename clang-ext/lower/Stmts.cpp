@@ -257,6 +257,7 @@ void BodyLowering::statement(const clang::Stmt *stmt) {
     stmt = withoutAttempt(stmt);
   if (stmt == nullptr || isa<clang::NullStmt>(stmt))
     return;
+  auto level = unit.descend(*stmt);
   llvm::SaveAndRestore at(location, unit.location(stmt->getBeginLoc()));
   llvm::SaveAndRestore<ir::Block *> outsideExpression(expressionBlock, nullptr);
 

@@ -1,5 +1,6 @@
 #include "clang-ext/porting/HostFile.h"
 
+#include "clang-ext/Identifiers.h"
 #include "clang-ext/automatic/Lowering.h"
 #include "clang-ext/lower/HostSemantics.h"
 #include "ir/Build.h"
@@ -177,9 +178,8 @@ std::string nameIn(const Translation &file, const clang::FunctionDecl &function,
 
 std::string macroIn(const Translation &file, llvm::StringRef code, clang::SourceLocation where) {
   clang::Preprocessor &preprocessor = file.compiler.getPreprocessor();
-  auto isInName = [](char each) { return clang::isAsciiIdentifierContinue(each); };
-  while (!(code = code.drop_until(isInName)).empty()) {
-    llvm::StringRef name = code.take_while(isInName);
+  while (!(code = code.drop_until(isOfName)).empty()) {
+    llvm::StringRef name = code.take_while(isOfName);
     const clang::MacroInfo *macro =
         preprocessor.getMacroDefinitionAtLoc(preprocessor.getIdentifierInfo(name), where)
             .getMacroInfo();

@@ -1,6 +1,7 @@
 // The file as CUDA C++: kernels before each function, and calls of the runtime around each region.
 #include "clang-ext/translate/CudaRecords.h"
 
+#include "clang-ext/Identifiers.h"
 #include "clang-ext/hmpp/Codelets.h"
 
 #include <clang/AST/Attr.h>
@@ -77,7 +78,6 @@ private:
   std::string withoutMacros(const std::string &text) const {
     clang::Preprocessor &preprocessor = file.compiler.getPreprocessor();
     std::set<std::string> names;
-    auto isOfName = [](char c) { return llvm::isAlnum(c) || c == '_'; };
     for (llvm::StringRef rest = llvm::StringRef(text).drop_until(isOfName); !rest.empty();
          rest = rest.drop_while(isOfName).drop_until(isOfName)) {
       const clang::IdentifierInfo *name = preprocessor.getIdentifierInfo(rest.take_while(isOfName));

@@ -1,6 +1,7 @@
 #include "clang-ext/translate/SourceEditor.h"
 
 #include "clang-ext/GeneratedCode.h"
+#include "clang-ext/Identifiers.h"
 #include "clang-ext/openacc/Syntax.h"
 #include "ir/Diagnostics.h"
 
@@ -139,7 +140,6 @@ void SourceEditor::replaceDirective(size_t first, const std::vector<std::string>
 }
 
 std::string SourceEditor::withNewNames(const std::string &code) const {
-  auto isOfName = [](char c) { return llvm::isAlnum(c) || c == '_'; };
   std::string result;
   for (llvm::StringRef rest = code; !rest.empty();) {
     llvm::StringRef word = isOfName(rest.front()) ? rest.take_while(isOfName) : rest.take_front();

@@ -2,6 +2,7 @@
 
 #include "codegen/opencl/TaskDrawing.h"
 #include "ir/Build.h"
+#include "ir/Limits.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Jumps.h"
 
@@ -9,6 +10,21 @@
 
 namespace aclang::codegen::opencl {
 using namespace ir;
+
+namespace {
+
+size_t bracketDepthOf(std::string_view text) {
+  size_t open = 0;
+  size_t most = 0;
+  for (char each : text)
+    if (each == '(' || each == '[')
+      most = std::max(most, ++open);
+    else if ((each == ')' || each == ']') && open > 0)
+      --open;
+  return most;
+}
+
+} // namespace
 
 image::Failure failureOf(const Fail &fail, const Location &location) {
   image::Failure failure{0, location ? *location.file : "", location.line, fail.message};
@@ -27,6 +43,15 @@ std::string_view BodyWriter::fence() const {
   return isOpenCL() ? "mem_fence(CLK_GLOBAL_MEM_FENCE);" : "fence();";
 }
 
+void BodyWriter::writeLine(const std::string &text) {
+  if (bracketDepthOf(text) > deepestBrackets)
+    throw UserError(sourceLine, "this expression nests more deeply than drivers can parse; give "
+                                "names to parts of it");
+  if (debugPath && sourceLine && sourceLine.line > 0)
+    out += concat("#line ", sourceLine.line, " ", quoted(debugPath(*sourceLine.file)), "\n");
+  out += concat(std::string(2 * depth, ' '), text, "\n");
+}
+
 std::string BodyWriter::run() {
   hasLabels = contains<Label, Case, Fail>(instance.function->body);
   indented(instance.function->body);
@@ -38,6 +63,8 @@ void BodyWriter::indented(const Block &block) {
   const For *previous = nullptr;
   for (const Stmt &stmt : block) {
     location = stmt.location;
+    if (location)
+      sourceLine = location;
     if (const auto *loop = stmt.as<For>()) {
       if (isOpenCL() && previous != nullptr && previous->step > loop->step &&
           same(previous->end, loop->begin))

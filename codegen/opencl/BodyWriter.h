@@ -7,21 +7,24 @@ namespace aclang::codegen::opencl {
 
 image::Failure failureOf(const ir::Fail &fail, const ir::Location &location);
 
+/// For -g: a source file's path as the kernels are to name it. Empty without -g.
+using DebugPath = std::function<std::string(const std::string &)>;
+
 /// Writes the statements of one function instance.
 class BodyWriter {
 public:
   using CalleeName = std::function<std::string(const Instance &)>;
 
   BodyWriter(ExprWriter &exprs, const AddressSpaces &spaces, const Instance &instance,
-             CalleeName calleeName)
-      : exprs(exprs), spaces(spaces), instance(instance), calleeName(std::move(calleeName)) {}
+             const DebugPath &debugPath, CalleeName calleeName)
+      : exprs(exprs), spaces(spaces), instance(instance), debugPath(debugPath),
+        calleeName(std::move(calleeName)), sourceLine(instance.function->location) {}
 
   std::string run();
 
 private:
-  template <class... Parts> void line(const Parts &...parts) {
-    out += concat(std::string(2 * depth, ' '), parts..., "\n");
-  }
+  template <class... Parts> void line(const Parts &...parts) { writeLine(concat(parts...)); }
+  void writeLine(const std::string &text);
   bool isOpenCL() const { return exprs.dialect() == Dialect::OpenCL; }
   std::string atomicFunction(const ir::Type &type, std::string_view operation) const;
   std::string_view fence() const;
@@ -59,7 +62,10 @@ private:
   ExprWriter &exprs;
   const AddressSpaces &spaces;
   const Instance &instance;
+  const DebugPath &debugPath;
   CalleeName calleeName;
+  /// Of the latest statement that had one.
+  ir::Location sourceLine;
   std::map<std::string, std::string> labels;
   std::string out;
   size_t depth = 0;

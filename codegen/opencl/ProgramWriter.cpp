@@ -1,6 +1,5 @@
 #include "codegen/opencl/ProgramWriter.h"
 
-#include "codegen/opencl/BodyWriter.h"
 #include "codegen/opencl/Helpers.h"
 #include "codegen/opencl/KernelSignature.h"
 #include "codegen/opencl/TaskDrawing.h"
@@ -59,7 +58,7 @@ std::string ProgramWriter::define(const AddressSpaces &spaces, const Instance &i
   parameters.reserve(function.parameters.size());
   for (const Var &parameter : function.parameters)
     parameters.push_back(exprs.declare(parameter));
-  std::string body = BodyWriter(exprs, spaces, instance, [&](const Instance &callee) {
+  std::string body = BodyWriter(exprs, spaces, instance, debugPath, [&](const Instance &callee) {
                        return define(spaces, callee, kernel);
                      }).run();
   kernel.followsPointers |= exprs.followsPointers();
@@ -120,9 +119,10 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
     bool isGroup = isSplit && parameter == function.parameters.back();
     arguments.push_back(isGroup ? "get_group_id(0)" : exprs.nameOf(parameter));
   }
-  std::string body = BodyWriter(exprs, spaces, spaces.kernel(), [&](const Instance &callee) {
-                       return define(spaces, callee, entry);
-                     }).run();
+  std::string body =
+      BodyWriter(exprs, spaces, spaces.kernel(), debugPath, [&](const Instance &callee) {
+        return define(spaces, callee, entry);
+      }).run();
   entry.followsPointers |= exprs.followsPointers();
 
   // With no folder in the text, a program that moves still finds its kernels in the cache.

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "codegen/PlanWriter.h"
-#include "codegen/opencl/Declarations.h"
+#include "codegen/opencl/BodyWriter.h"
 
 namespace aclang::codegen::opencl {
 
@@ -9,8 +9,9 @@ namespace aclang::codegen::opencl {
 class ProgramWriter {
 public:
   ProgramWriter(const ir::Functions &functions, bool allowsContraction,
-                Dialect dialect = Dialect::OpenCL)
-      : functions(functions), allowsContraction(allowsContraction), declarations(dialect) {}
+                Dialect dialect = Dialect::OpenCL, DebugPath debugPath = {})
+      : functions(functions), allowsContraction(allowsContraction), debugPath(std::move(debugPath)),
+        declarations(dialect) {}
 
   /// The result lacks its program number.
   image::Kernel add(const Kernel &kernel);
@@ -21,6 +22,7 @@ private:
 
   const ir::Functions &functions;
   bool allowsContraction;
+  DebugPath debugPath;
   Declarations declarations;
   ir::Names names;
   /// From a function's text to its name, so that kernels share the instances that they can.

@@ -24,8 +24,10 @@ void implyReductions(Block &body, Diagnostics &diagnostics) {
       Var partial = makeVariable(variable->name, variable->type);
       substitute(workshare->body, {{variable, use(partial)}});
       workshare->reductions.push_back({*combine, partial, use(variable)});
-      diagnostics.done(stmt.location, concat("the iterations share '", variable->name,
-                                             "', and only accumulate into it: made a reduction"));
+      diagnostics.warning(stmt.location,
+                          concat("the iterations share '", variable->name,
+                                 "', and only accumulate into it: made a reduction; other "
+                                 "compilers may need the 'reduction' clause"));
     }
   });
 }

@@ -1,6 +1,7 @@
 #include "ir/passes/InlineCalls.h"
 
 #include "ir/Build.h"
+#include "ir/Limits.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Automatic.h"
 #include "ir/analysis/Effects.h"
@@ -61,13 +62,15 @@ void replaceTailReturns(Block &block, const Expr &result) {
   }
 }
 
-Block expansionOf(const Call &call, const Function &callee) {
+Block expansionOf(const Stmt &site, const Function &callee) {
+  const Call &call = *site.as<Call>();
   Block code;
   for (const Var &parameter : callee.parameters)
     code.emplace_back(Decl{parameter});
   append(code, callee.body);
   code = cloneWithFreshVariables(code);
   renameLabels(code);
+  walk(code, [&](Stmt &stmt) { stmt.location = stmt.location ? stmt.location : site.location; });
   for (size_t i = 0; i < call.arguments.size(); ++i)
     code[i].as<Decl>()->init = call.arguments[i];
 
@@ -88,23 +91,21 @@ Block expansionOf(const Call &call, const Function &callee) {
   return code;
 }
 
-size_t sizeOf(const Block &block) {
-  size_t size = 0;
-  walk(block, [&](const Stmt &) { ++size; });
-  return size;
-}
-
 class Inliner {
 public:
   Inliner(Functions &functions, size_t smallSize) : functions(functions), smallSize(smallSize) {}
 
-  void inlineInto(Block &block) {
+  void inlineInto(Block &block, const Location &where) {
+    size_t added = 0;
     expandEach(block, [&](Stmt stmt, Block &out) {
-      if (const auto *call = stmt.as<Call>();
-          call != nullptr && (shouldInline(call->callee) || passesScalarByAddress(*call)))
-        append(out, expansionOf(*call, functions.at(call->callee)));
-      else
-        out.push_back(std::move(stmt));
+      const auto *call = stmt.as<Call>();
+      if (call == nullptr || !(shouldInline(call->callee) || passesScalarByAddress(*call)))
+        return out.push_back(std::move(stmt));
+      const Function &callee = functions.at(call->callee);
+      added += statementCount(callee.body);
+      if (added > mostStatements)
+        refuseSize(where);
+      append(out, expansionOf(stmt, callee));
     });
   }
 
@@ -125,10 +126,10 @@ private:
   void inlineWithin(Block &block, size_t &budget) {
     expandEach(block, [&](Stmt stmt, Block &out) {
       const auto *call = stmt.as<Call>();
-      if (call == nullptr || sizeOf(functions.at(call->callee).body) > budget)
+      if (call == nullptr || statementCount(functions.at(call->callee).body) > budget)
         return out.push_back(std::move(stmt));
-      Block code = expansionOf(*call, functions.at(call->callee));
-      budget -= sizeOf(functions.at(call->callee).body);
+      Block code = expansionOf(stmt, functions.at(call->callee));
+      budget -= statementCount(functions.at(call->callee).body);
       inlineWithin(code, budget);
       append(out, std::move(code));
     });
@@ -138,9 +139,9 @@ private:
     if (auto known = decisions.find(name); known != decisions.end())
       return known->second;
     Function &function = functions.at(name);
-    inlineInto(function.body);
+    inlineInto(function.body, function.location);
     removeAbstractions(function.body);
-    return decisions[name] = sizeOf(function.body) <= smallSize || needsItsKernel(function);
+    return decisions[name] = statementCount(function.body) <= smallSize || needsItsKernel(function);
   }
 
   Functions &functions;
@@ -153,7 +154,7 @@ private:
 void inlineCalls(Module &module, size_t smallSize) {
   Inliner inliner(module.functions, smallSize);
   for (Region &region : module.regions) {
-    inliner.inlineInto(region.body);
+    inliner.inlineInto(region.body, region.location);
     inliner.inlineIntoParallelCode(region.body);
     for (const Var &variable : effectsOf(region.body).mentioned)
       if (!variable->symbol.empty())

@@ -30,7 +30,7 @@ const costmodel::Model &theModel(Profile &profile) {
     Stopwatch stopwatch;
     try {
       auto *opened = new costmodel::Model(costmodel::Model::open(""));
-      profile.noteStartup(stopwatch.seconds());
+      profile.noteStartup("read the cost model", stopwatch.seconds());
       return opened;
     } catch (const std::runtime_error &error) {
       throw Error(error.what());

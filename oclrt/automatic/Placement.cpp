@@ -130,13 +130,13 @@ void Placement::sendVisitor(Group &group) {
   }
   if (group.isFilled() || range.size == 0)
     return;
-  if (!isInPlace) {
-    group.sent.resize(range.size);
-    if (!tryToRead(range.begin, group.sent.data(), range.size))
-      throw StaysOnHost(concat("the size of what '", name, "' points to is not known"));
+  group.sent.resize(isInPlace ? 0 : range.size);
+  if (!isInPlace && !tryToRead(range.begin, group.sent.data(), range.size))
+    throw StaysOnHost(concat("the size of what '", name, "' points to is not known"));
+  Profile::Transfer transfer =
+      runtime.profile().noteTransfer(region.site(), name, 0, range.size, true);
+  if (!isInPlace)
     device.backend().write(group.visitor.buffer, group.start, group.sent.data(), range.size);
-  }
-  runtime.profile().noteTransfer(region.site(), name, range.size, true);
 }
 
 void Placement::fetchVisitor(const Group &group) {
@@ -144,8 +144,8 @@ void Placement::fetchVisitor(const Group &group) {
   if (range.size == 0)
     return;
   residence.touch(range, Touch::Update);
-  runtime.profile().noteTransfer(region.site(), group.operands.front().parameter->name, range.size,
-                                 false);
+  Profile::Transfer transfer = runtime.profile().noteTransfer(
+      region.site(), group.operands.front().parameter->name, 0, range.size, false);
   if (isInPlace)
     return;
   uint64_t offset = range.begin - group.touched().begin;

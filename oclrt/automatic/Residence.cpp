@@ -49,7 +49,8 @@ Residence::Residents::iterator Residence::firstEndingAfter(uintptr_t address) {
 bool Residence::giveBack(Resident &resident, HostRange range, Touch touch) {
   std::vector<HostRange> stale = resident.onlyOnDevice.within(range);
   for (HostRange part : touch == Touch::Overwrite ? std::vector<HostRange>() : stale) {
-    Runtime::get().profile().noteTransfer(resident.site, resident.name, part.size, false);
+    Profile::Transfer transfer =
+        Runtime::get().profile().noteTransfer(resident.site, resident.name, 0, part.size, false);
     if (resident.copy.size > 0)
       device->backend().read(resident.copy.buffer,
                              resident.start + (part.begin - resident.block.range.begin),
@@ -206,7 +207,8 @@ Resident *Residence::admit(Device &to, const Block &block) {
 
 void Residence::send(Resident &resident, HostRange range) {
   for (HostRange gap : resident.onDevice.gapsIn(range)) {
-    Runtime::get().profile().noteTransfer(resident.site, resident.name, gap.size, true);
+    Profile::Transfer transfer =
+        Runtime::get().profile().noteTransfer(resident.site, resident.name, 0, gap.size, true);
     if (resident.copy.size > 0)
       device->backend().write(resident.copy.buffer,
                               resident.start + (gap.begin - resident.block.range.begin),

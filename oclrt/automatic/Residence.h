@@ -1,8 +1,8 @@
 #pragma once
 
+#include "oclrt/Intervals.h"
 #include "oclrt/Runtime.h"
 #include "oclrt/automatic/Blocks.h"
-#include "oclrt/automatic/Intervals.h"
 #include "oclrt/automatic/Shadow.h"
 
 /// Host code tests this before it announces an access.

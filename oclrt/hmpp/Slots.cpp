@@ -95,10 +95,12 @@ void Slots::transfer(Slot &slot, uintptr_t host, const long *section, bool toDev
                                   {site});
     DevicePointer there = device.data().find(own.begin).value_or(DevicePointer{});
     void *here = std::bit_cast<void *>(host + offset);
-    runtime.profile().noteTransfer(site, slot.name, own.size, toDevice);
     if (there.allocation.size == 0)
       throw Error(
           concat("'", slot.name, "' stands for two arrays, which needs ACLANG_MEMORY=separate"));
+    device.handOut(there.address);
+    Profile::Transfer noted =
+        runtime.profile().noteTransfer(site, slot.name, host + offset, own.size, toDevice);
     if (toDevice)
       device.lanes().write({site}, there.allocation.buffer, there.address, here, own.size);
     else

@@ -1,5 +1,6 @@
 #include "oclrt/openacc/ComputeConstruct.h"
 
+#include "oclrt/check/Comparison.h"
 #include "oclrt/openacc/Operands.h"
 #include "oclrt/openacc/Queues.h"
 
@@ -16,6 +17,8 @@ public:
       : device(device), clauses(std::move(clauses)),
         ranges(device.data().reachableFrom(std::move(used))) {
     site = start;
+    for (HostRange range : ranges)
+      device.handOut(device.data().find(range.begin).value_or(DevicePointer{}).address);
     exchange();
   }
 
@@ -38,9 +41,30 @@ private:
   std::vector<HostRange> ranges;
 };
 
+/// Lets that version run after the device has, for a comparison.
+class HostRepeat final : public Scope {
+public:
+  HostRepeat(Device &device, Clauses clauses, std::unique_ptr<check::Comparison> started,
+             const Site &start)
+      : device(device), clauses(std::move(clauses)), comparison(std::move(started)) {
+    site = start;
+    comparison->prepareHost();
+  }
+
+  void end() override {
+    comparison->finish();
+    clauses.exit(device.data(), {site});
+  }
+
+private:
+  Device &device;
+  Clauses clauses;
+  std::unique_ptr<check::Comparison> comparison;
+};
+
 /// An address in each piece of host data that the region may use.
-std::vector<uintptr_t> dataUsed(Device &device, const RegionRef &region, const Records &records,
-                                const Clauses &clauses, const std::string &reason) {
+std::vector<uintptr_t> dataUsed(const RegionRef &region, const Records &records,
+                                const Clauses &clauses) {
   std::vector<uintptr_t> used;
   used.reserve(clauses.items.size());
   for (const DataItem &item : clauses.items)
@@ -50,16 +74,19 @@ std::vector<uintptr_t> dataUsed(Device &device, const RegionRef &region, const R
   for (const image::Parameter &parameter : region.region().parameters)
     if (!parameter.symbol.empty() && parameter.type.isPointer)
       used.push_back(addressOf(region.object->addressOf(parameter.symbol)));
-  for (const Section &section : records.operands) {
+  for (const Section &section : records.operands)
     if (section.tag == Tag::CurrentValue)
       used.push_back(section.origin);
+  return used;
+}
+
+void prepareForDevicePointers(Device &device, const Records &records, const std::string &reason) {
+  for (const Section &section : records.operands) {
     if (!device.info().reachesHostMemory && device.memory().find(section.object))
       throw Error(concat(reason, "; '", section.name,
                          "' is a device pointer, so the host cannot stand in"));
+    device.handOut(section.object);
   }
-  // The host may be about to follow a device pointer.
-  device.backend().settle();
-  return used;
 }
 
 /// The host's variables must hold the device's data. Returns false if these kernels cannot run
@@ -108,15 +135,22 @@ std::unique_ptr<Scope> runComputeConstruct(Runtime &runtime, Device &device, Rec
   operands.passTo(call, clauses.enter(device.data(), order));
   call.passGlobals("name it in a data clause, or in 'declare' in the file that defines it");
   call.translate(records.captures);
+  std::unique_ptr<check::Comparison> comparison;
+  if (check::Comparison::isWanted(runtime, region))
+    comparison =
+        check::Comparison::start(runtime, device, region, call, dataUsed(region, records, clauses));
   std::optional<std::string> failure = call.run();
   call.end();
+  if (!failure && comparison)
+    return std::make_unique<HostRepeat>(device, std::move(clauses), std::move(comparison), site);
   if (!failure) {
     if (device.info().isNative && device.info().isCpu)
       runtime.profile().noteFallback(site);
     clauses.exit(device.data(), order);
     return nullptr;
   }
-  std::vector<uintptr_t> used = dataUsed(device, region, records, clauses, *failure);
+  prepareForDevicePointers(device, records, *failure);
+  std::vector<uintptr_t> used = dataUsed(region, records, clauses);
   for (const Attachment &attachment : call.impliedAttachments())
     used.push_back(attachment.target);
   runtime.profile().noteFallback(site);

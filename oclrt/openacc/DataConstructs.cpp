@@ -86,8 +86,6 @@ void moveData(Runtime &runtime, Device &device, Directive directive, const Recor
 }
 
 uintptr_t deviceAddressOf(Device &device, const Section &section, bool ifPresent) {
-  // The program may hand the address to a library that does not know our queue.
-  device.backend().settle();
   uintptr_t address = section.origin;
   std::optional<HostRange> named = enclosingSectionOf(device, address);
   if (std::optional<DevicePointer> first = named ? device.data().find(named->begin) : std::nullopt)

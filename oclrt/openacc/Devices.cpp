@@ -84,8 +84,11 @@ Choice readEnvironment(Runtime &runtime) {
   const char *variable = std::getenv("ACC_DEVICE_NUM");
   std::string_view given = variable != nullptr ? variable : "";
   std::string_view digits = given.substr(0, given.find_last_not_of(" \t") + 1);
-  if (digits.empty())
+  if (digits.empty()) {
+    std::vector<Device *> all = devicesOf(runtime, choice.type);
+    choice.number = Runtime::choiceOfThisRank({all.begin(), all.end()});
     return choice;
+  }
   digits.remove_prefix(digits.find_first_not_of(" \t"));
   auto [end, error] = std::from_chars(digits.begin(), digits.end(), choice.number);
   if (end != digits.end() || error != std::errc())

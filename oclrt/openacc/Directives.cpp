@@ -71,7 +71,7 @@ void *begin(Runtime &runtime, Directive directive, Records &records, const Site 
     return beginDataConstruct(runtime, *device, records, site).release();
   case Directive::HostData:
     return std::bit_cast<void *>(
-        deviceAddressOf(*device, records.clauses.at(0), records.ifPresent));
+        device->handOut(deviceAddressOf(*device, records.clauses.at(0), records.ifPresent)));
   default:
     moveData(runtime, *device, directive, records, site);
     return nullptr;

@@ -122,10 +122,13 @@ void copy(Runtime &runtime, const char *routine, const Place &to, const Place &f
   if (device == nullptr)
     return void(std::memmove(pointerTo(to.address), pointerTo(from.address), bytes));
   Order order{{}, laneFor(*device, async)};
-  if (to.device != from.device)
-    for (const Place *end : {&from, &to})
-      if (end->device != nullptr)
-        runtime.profile().noteTransfer({}, routine, bytes, end == &to);
+  std::vector<Profile::Transfer> transfers;
+  for (const Place *end : {&from, &to}) {
+    if (end->device != nullptr)
+      end->device->handOut(end->address);
+    if (end->device != nullptr && to.device != from.device)
+      transfers.push_back(runtime.profile().noteTransfer({}, routine, 0, bytes, end == &to));
+  }
   if (from.device == nullptr)
     return device->lanes().write(order, to.buffer, to.address, pointerTo(from.address), bytes);
   if (to.device == nullptr)
@@ -349,9 +352,8 @@ OCLRT_EXPORT void acc_unmap_data(void *host) {
 
 OCLRT_EXPORT void *acc_deviceptr(void *host) {
   return onDevice(host, [&](Device &device) {
-    // The program may hand the address to a library that does not know our queue.
-    device.backend().settle();
-    return pointerTo(device.data().find(addressOf(host)).value_or(DevicePointer{}).address);
+    return pointerTo(
+        device.handOut(device.data().find(addressOf(host)).value_or(DevicePointer{}).address));
   });
 }
 

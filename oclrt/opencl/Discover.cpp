@@ -71,6 +71,7 @@ Description describe(cl_platform_id platform, cl_device_id device, const Setting
   info.hasDouble = has("cl_khr_fp64");
   info.hasWideAtomics = has("cl_khr_int64_base_atomics");
   info.followsPointers = result.hasSvm;
+  info.isReadableByHost = (svm & CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0;
   // PoCL runs kernels on threads of this process, though its older versions do not say so.
   info.reachesHostMemory =
       (svm & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM) != 0 || (result.isHostMemory && isPoclOnCpu(result));

@@ -66,16 +66,19 @@ struct OpenCLProgram : LoadedProgram {
 
 cl_event eventOf(Event event) { return static_cast<cl_event>(event.handle); }
 
-double secondsOf(Event event) {
+double secondsBetween(Event event, cl_profiling_info from, cl_profiling_info to) {
   auto nanoseconds = [&](cl_profiling_info key) {
     cl_ulong time = 0;
     check(clGetEventProfilingInfo(eventOf(event), key, sizeof time, &time, nullptr),
           "clGetEventProfilingInfo");
     return time;
   };
-  cl_ulong start = nanoseconds(CL_PROFILING_COMMAND_START);
-  cl_ulong end = std::max(start, nanoseconds(CL_PROFILING_COMMAND_END));
-  return static_cast<double>(end - start) * 1e-9;
+  cl_ulong start = nanoseconds(from);
+  return static_cast<double>(std::max(start, nanoseconds(to)) - start) * 1e-9;
+}
+
+double secondsOf(Event event) {
+  return secondsBetween(event, CL_PROFILING_COMMAND_START, CL_PROFILING_COMMAND_END);
 }
 
 class OpenCLBackend final : public Backend {
@@ -223,7 +226,7 @@ public:
     if (!program.isIncomplete) {
       double before = secondsOfThisThread();
       Event event = enqueue(program.kernel(request.kernel), request);
-      profile.noteStartup(secondsOfThisThread() - before);
+      profile.noteStartup("first launch", secondsOfThisThread() - before);
       return event;
     }
 
@@ -234,7 +237,7 @@ public:
       complete(program);
     Event event = enqueue(kernel, request);
     wait(event);
-    profile.noteStartup(stopwatch.seconds() - secondsOf(event));
+    profile.noteStartup("first launch", stopwatch.seconds() - secondsOf(event));
     return event;
   }
 
@@ -251,6 +254,10 @@ public:
     return state <= CL_COMPLETE;
   }
 
+  std::optional<double> secondsQueued(Event event) override {
+    return secondsBetween(event, CL_PROFILING_COMMAND_QUEUED, CL_PROFILING_COMMAND_START);
+  }
+
   double retire(Event event) override {
     double seconds = secondsOf(event);
     clReleaseEvent(eventOf(event));
@@ -265,7 +272,7 @@ public:
   void settle() override {
     // If threads store out of order, the cost is one more wait. A forked child, which frees its
     // globals at exit, has no driver to wait for.
-    if (uint64_t seen = detachments; seen != settled && getpid() == process) {
+    if (uint64_t seen = detachments; (seen != settled || isQueueShared) && getpid() == process) {
       finish();
       settled = seen;
     }
@@ -273,6 +280,21 @@ public:
 
   NativeHandles nativeHandles() const override {
     return {device.platform, device.device, context, queue};
+  }
+
+  void shareQueue() override { isQueueShared = true; }
+
+  /// A buffer that is made over shared virtual memory has that memory as its storage.
+  void *retainNative(const Buffer &buffer) override {
+    cl_int status = CL_SUCCESS;
+    auto *memory = static_cast<cl_mem>(buffer.handle);
+    if (device.hasSvm || buffer.isOnHost)
+      memory = clCreateBuffer(context, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, buffer.size,
+                              buffer.handle, &status);
+    else
+      status = clRetainMemObject(memory);
+    check(status, "making a buffer for the program");
+    return memory;
   }
 
   void finish() override { check(clFinish(queue), "clFinish"); }
@@ -419,6 +441,7 @@ private:
   std::shared_ptr<Shared> shared = std::make_shared<Shared>();
   std::atomic<uint64_t> detachments = 0;
   std::atomic<uint64_t> settled = 0;
+  std::atomic<bool> isQueueShared = false;
 };
 
 } // namespace

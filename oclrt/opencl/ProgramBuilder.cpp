@@ -4,6 +4,10 @@
 
 #include <fstream>
 
+// These are there if the program has LeakSanitizer.
+extern "C" __attribute__((weak)) void __lsan_disable();
+extern "C" __attribute__((weak)) void __lsan_enable();
+
 namespace aclang::oclrt::opencl {
 namespace {
 
@@ -51,8 +55,14 @@ bool build(const ProgramHandle &program, const Description &device, const std::s
 
 std::string binaryOf(const ProgramHandle &program) {
   size_t size = 0;
-  if (clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr) !=
-      CL_SUCCESS)
+  // PoCL compiles the kernels here, and leaks a little, which is not the program's fault.
+  if (__lsan_disable != nullptr)
+    __lsan_disable();
+  cl_int status =
+      clGetProgramInfo(program.get(), CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr);
+  if (__lsan_enable != nullptr)
+    __lsan_enable();
+  if (status != CL_SUCCESS)
     return {};
   std::string binary(size, '\0');
   char *bytes = binary.data();

@@ -90,10 +90,9 @@ void runDataConstruct(DataConstruct construct, const Ident *ident, int64_t numbe
     for (int32_t i = 0; i < count; ++i)
       if (std::optional<size_t> item = list.itemOfEntry[i];
           item && (arrays.flags[i] & ReturnAddress) != 0) {
-        // The program may hand the address to a library that does not know our queue.
-        device->backend().settle();
-        arrays.bases[i] = std::bit_cast<void *>(
-            bases[*item].value_or(DevicePointer{list.items[*item].base}).address);
+        DevicePointer base = bases[*item].value_or(DevicePointer{list.items[*item].base});
+        device->handOut(base.allocation.address);
+        arrays.bases[i] = std::bit_cast<void *>(base.address);
       }
   });
 }

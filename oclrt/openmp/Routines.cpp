@@ -39,7 +39,8 @@ bool transfer(Runtime &runtime, int number, uintptr_t address, void *host, size_
   }
   if (!allocation || !allocation->holds(address, size))
     return false;
-  runtime.profile().noteTransfer({}, "omp_target_memcpy", size, toDevice);
+  Profile::Transfer noted =
+      runtime.profile().noteTransfer({}, "omp_target_memcpy", addressOf(host), size, toDevice);
   if (toDevice)
     device->backend().write(allocation->buffer, address, host, size);
   else
@@ -116,8 +117,7 @@ OCLRT_EXPORT void *omp_get_mapped_ptr(const void *pointer, int number) {
   return guarded({}, [&](Runtime &runtime) {
     uintptr_t address = addressOf(pointer);
     if (Device *device = runtime.device(number)) {
-      device->backend().settle();
-      address = device->data().find(address).value_or(DevicePointer{}).address;
+      address = device->handOut(device->data().find(address).value_or(DevicePointer{}).address);
     } else if (!isHost(runtime, number)) {
       address = 0;
     }

@@ -3,6 +3,7 @@
 #include "oclrt/HostFallback.h"
 #include "oclrt/Lending.h"
 #include "oclrt/Members.h"
+#include "oclrt/check/Comparison.h"
 
 #include <algorithm>
 
@@ -56,7 +57,7 @@ public:
     call.passGlobals("map it, or compile the file that defines it with 'declare target' and "
                      "-fopenmp-targets=spir64");
     call.translate(list.captures);
-    execute();
+    execute(arrays, count, list);
 
     // What matched nothing on entry holds no count, whatever other threads have mapped since.
     for (size_t i = 0; i < list.items.size(); ++i)
@@ -134,11 +135,36 @@ private:
                          "map them in one construct from the start"));
   }
 
-  void execute() {
+  std::unique_ptr<check::Comparison> startComparison(const MapList &list) {
+    if (!check::Comparison::isWanted(runtime, region))
+      return nullptr;
+    std::vector<uintptr_t> used;
+    used.reserve(list.items.size());
+    for (const DataItem &item : list.items)
+      used.push_back(item.range.begin);
+    for (const Capture &capture : list.captures)
+      used.push_back(capture.target);
+    return check::Comparison::start(runtime, device, region, call, std::move(used));
+  }
+
+  void compare(check::Comparison &comparison, const MapArrays &arrays, size_t count) const {
+    std::vector<void *> arguments;
+    for (size_t i = 0; i < count; ++i)
+      if ((arrays.flags[i] & KernelArgument) != 0)
+        arguments.push_back(arrays.bases[i]);
+    comparison.prepareHost();
+    region.object->registration->regions[region.number].runOnHost(arguments.data());
+    comparison.finish();
+  }
+
+  void execute(const MapArrays &arrays, size_t count, const MapList &list) {
+    std::unique_ptr<check::Comparison> comparison = startComparison(list);
     if (std::optional<std::string> reason = call.run()) {
       if (!runOnStagedData(device, region, call.arguments(), onHost))
         throw Error(*reason + "; it follows device pointers, so the host cannot stand in");
       runtime.profile().noteFallback(site);
+    } else if (comparison) {
+      compare(*comparison, arrays, count);
     }
     call.end();
   }

@@ -30,8 +30,10 @@ DIRECTIVES = {
     "hmpp": ("-fhmpp",),
     "mic": ("-fmic-offload",),
     "auto": ("-fauto-offload", "-DHOST_THREADS", "-march=native"),
+    "plain": ("-fopenmp-targets=spir64", "-fopt-poly=none"),
+    "checked": ("-fopenmp-targets=spir64", "-foffload-check"),
 }
-"""The peers that are aclang itself, with other directives."""
+"""The peers that are aclang itself, with other directives or flags."""
 TRANSLATIONS = {"mic": ("-fopenacc", "--emit=mic")}
 
 

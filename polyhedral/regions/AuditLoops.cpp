@@ -3,6 +3,7 @@
 #include "ir/Build.h"
 #include "ir/Loops.h"
 #include "ir/Walk.h"
+#include "ir/analysis/Accumulation.h"
 #include "ir/analysis/Jumps.h"
 #include "polyhedral/model/Conflicts.h"
 #include "polyhedral/regions/RegionAccesses.h"
@@ -105,26 +106,88 @@ private:
 class Auditor {
 public:
   Auditor(Region region, Diagnostics &diagnostics)
-      : accesses(modelRegion(region)), diagnostics(diagnostics) {}
+      : isOpenACC(region.isOpenACC), diagnostics(diagnostics) {
+    try {
+      accesses.emplace(modelRegion(region));
+    } catch (const NotModelled &) {
+      accesses.reset();
+    }
+  }
 
   /// `owned` has the variables of which each member of the innermost fork has a copy.
-  void run(Block &block, const VarSet &owned) const {
+  void run(Block &block, const VarSet &owned, bool isAlone) const {
     for (Stmt &stmt : block) {
-      if (auto *workshare = stmt.as<Workshare>()) {
-        bool isShared = workshare->overTeams || workshare->overThreads;
-        std::optional<std::string> fault = inScalars(stmt, isShared ? owned : VarSet());
-        if (fault = fault ? fault : inArrays(*workshare); fault) {
-          diagnostics.warning(stmt.location, concat("this loop is not independent: ", *fault,
-                                                    "; mark it 'seq' or 'auto'"));
-          workshare->inOrderIf = boolean(true);
-        }
-      }
-      VarSet inner = stmt.is<Fork>() ? effectsOf(stmt).declared : owned;
-      forEachBlock(stmt, [&](Block &nested) { run(nested, inner); });
+      if (stmt.is<Workshare>() && isOpenACC)
+        auditOpenACC(stmt, owned);
+      else if (stmt.is<Workshare>() && !isAlone)
+        auditOpenMP(stmt, owned);
+      const auto *fork = stmt.as<Fork>();
+      VarSet inner = fork != nullptr ? effectsOf(stmt).declared : owned;
+      bool hasOneMember =
+          fork != nullptr ? isConstant(fork->count, 1) || isConstant(fork->aloneIf, 1) : isAlone;
+      forEachBlock(stmt, [&](Block &nested) { run(nested, inner, hasOneMember); });
     }
   }
 
 private:
+  void auditOpenACC(Stmt &stmt, const VarSet &owned) const {
+    Workshare &workshare = *stmt.as<Workshare>();
+    bool isShared = workshare.overTeams || workshare.overThreads;
+    Var scalar = carriedScalar(stmt, isShared ? owned : VarSet());
+    if (std::optional<std::string> fault = scalar ? describe(scalar) : inArrays(workshare)) {
+      diagnostics.warning(stmt.location, concat("this loop is not independent: ", *fault,
+                                                "; mark it 'seq' or 'auto'"));
+      workshare.inOrderIf = boolean(true);
+    }
+  }
+
+  /// OpenMP lets iterations depend on each other where they synchronize, and in a `simd` loop.
+  void auditOpenMP(const Stmt &stmt, const VarSet &owned) const {
+    const Workshare &workshare = *stmt.as<Workshare>();
+    bool mayBeInOrder = workshare.inOrderIf && !isConstant(workshare.inOrderIf, 0);
+    if (!(workshare.overTeams || workshare.overThreads) || mayBeInOrder ||
+        contains<Critical, Fence, Barrier>(stmt))
+      return;
+    Var scalar = sharedSum(stmt, owned);
+    if (scalar)
+      return diagnostics.warning(stmt.location,
+                                 concat("the iterations of this loop all update '", scalar->name,
+                                        "', and so race; add a 'reduction' clause for it"));
+    scalar = carriedScalar(stmt, owned);
+    std::optional<std::string> fault;
+    if (scalar)
+      fault = describe(scalar);
+    else if (!workshare.teamChunk && !workshare.threadChunk)
+      fault = inArrays(workshare);
+    if (fault)
+      diagnostics.warning(stmt.location, concat("this loop is not independent: ", *fault,
+                                                "; its result will vary from run to run"));
+  }
+
+  static std::string describe(const Var &carried) {
+    return concat("each iteration reads the '", carried->name, "' that the one before it wrote");
+  }
+
+  /// It need not be updated in every iteration, as a count is not.
+  static Var sharedSum(const Stmt &stmt, const VarSet &owned) {
+    const Workshare &workshare = *stmt.as<Workshare>();
+    Effects effects = effectsOf(stmt);
+    if (constantOf(tripCount(workshare.loop())).value_or(2) < 2 ||
+        containsExpr(stmt, [](const Expr &expr) { return expr->isTeamQuery(); }))
+      return nullptr;
+    for (const Var &variable : effectsOf(workshare.body).written) {
+      if (effects.declared.contains(variable) || owned.contains(variable) ||
+          !accumulationInto(use(variable), workshare.body))
+        continue;
+      bool isUpdated = false;
+      walk(workshare.body,
+           [&](const Stmt &inner) { isUpdated |= definitionIn(inner).first == variable; });
+      if (isUpdated)
+        return variable;
+    }
+    return nullptr;
+  }
+
   static bool certainlyReads(const Expr &expr, const Var &variable) {
     if (expr->is(Op::Select) || expr->is(Op::And) || expr->is(Op::Or))
       return certainlyReads(expr->operands[0], variable);
@@ -133,14 +196,14 @@ private:
            });
   }
 
-  static std::optional<std::string> inScalars(const Stmt &stmt, const VarSet &owned) {
+  static Var carriedScalar(const Stmt &stmt, const VarSet &owned) {
     const Workshare &workshare = *stmt.as<Workshare>();
     const Block &iteration = sharedLoops(workshare).back()->body;
     Effects effects = effectsOf(stmt);
     Expr trips = tripCount(workshare.loop());
     if (exitsOf(iteration).any() || contains<Label>(iteration) || isConstant(trips, 0) ||
         isConstant(trips, 1))
-      return std::nullopt;
+      return nullptr;
     for (const Stmt &step : iteration) {
       Var variable = definitionIn(step).first;
       if (!variable || effects.declared.contains(variable) || owned.contains(variable) ||
@@ -152,16 +215,15 @@ private:
       auto [defined, value] = definitionIn(first);
       if (value && (certainlyReads(value, variable) ||
                     (!defined && certainlyReads(first.as<Assign>()->target, variable))))
-        return concat("each iteration reads the '", variable->name,
-                      "' that the one before it wrote");
+        return variable;
     }
-    return std::nullopt;
+    return nullptr;
   }
 
   std::optional<std::string> inArrays(const Workshare &workshare) const {
     for (const For *shared : sharedLoops(workshare))
-      if (std::optional<size_t> loop = accesses.loopOf(shared->counter))
-        for (const Var &base : accesses.writtenBases())
+      if (std::optional<size_t> loop = accesses ? accesses->loopOf(shared->counter) : std::nullopt)
+        for (const Var &base : accesses->writtenBases())
           if (std::optional<std::string> fault = inArray(*loop, base))
             return fault;
     return std::nullopt;
@@ -169,7 +231,7 @@ private:
 
   std::optional<std::string> inArray(size_t loop, const Var &base) const {
     try {
-      return ArrayAudit(accesses, loop).run(base);
+      return ArrayAudit(*accesses, loop).run(base);
     } catch (const NotModelled &) {
       return std::nullopt;
     } catch (const isl::exception &) {
@@ -177,19 +239,16 @@ private:
     }
   }
 
-  Accesses accesses;
+  bool isOpenACC;
+  std::optional<Accesses> accesses;
   Diagnostics &diagnostics;
 };
 
 } // namespace
 
 void auditIndependentLoops(Region &region, Diagnostics &diagnostics) {
-  try {
-    if (contains<Workshare>(region.body))
-      Auditor(region, diagnostics).run(region.body, {});
-  } catch (const NotModelled &) {
-    return;
-  }
+  if (contains<Workshare>(region.body))
+    Auditor(region, diagnostics).run(region.body, {}, true);
 }
 
 } // namespace aclang::polyhedral

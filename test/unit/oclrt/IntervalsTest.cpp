@@ -1,4 +1,4 @@
-#include "oclrt/automatic/Intervals.h"
+#include "oclrt/Intervals.h"
 #include "oclrt/automatic/Shadow.h"
 
 #include <gtest/gtest.h>

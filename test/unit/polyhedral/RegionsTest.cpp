@@ -40,6 +40,7 @@ std::string extentOf(const std::string &body, int n = 10) {
 
 bool isWarnedOf(const std::string &body) {
   ir::Region region = test::parseRegion("(decl (%t f64) 0:f64)" + parallelLoop(body));
+  region.isOpenACC = true;
   std::ostringstream messages;
   ir::Diagnostics diagnostics(messages, {});
   polyhedral::auditIndependentLoops(region, diagnostics);

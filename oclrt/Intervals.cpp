@@ -1,8 +1,8 @@
-#include "oclrt/automatic/Intervals.h"
+#include "oclrt/Intervals.h"
 
 #include <utility>
 
-namespace aclang::oclrt::automatic {
+namespace aclang::oclrt {
 
 void Intervals::add(HostRange range) {
   if (range.size == 0)
@@ -51,4 +51,4 @@ std::vector<HostRange> Intervals::gapsIn(HostRange range) const {
   return gaps;
 }
 
-} // namespace aclang::oclrt::automatic
+} // namespace aclang::oclrt

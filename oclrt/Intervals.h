@@ -2,7 +2,7 @@
 
 #include "oclrt/DataTable.h"
 
-namespace aclang::oclrt::automatic {
+namespace aclang::oclrt {
 
 /// Empty if they have nothing in common.
 inline HostRange intersection(HostRange a, HostRange b) {
@@ -24,4 +24,4 @@ private:
   std::map<uintptr_t, uintptr_t> ends;
 };
 
-} // namespace aclang::oclrt::automatic
+} // namespace aclang::oclrt

@@ -1,0 +1,82 @@
+// What only looks like a mistake is not reported.
+// RUN: %aclang -O2 %offload -fopenacc -foffload-check %s -o %t && %on-device %t
+// RUN: env ACLANG_CHECK=unsent,stale,unfetched,compare %t
+// RUN: env ACLANG_DEVICE_CLASS=gpu %t
+#include "check.h"
+#include <omp.h>
+#include <string.h>
+
+enum { N = 5000 };
+
+static void scratchIsReused(void) {
+  for (int round = 0; round < 3; ++round) {
+    int *scratch = calloc(N, sizeof *scratch), total = 0;
+    EXPECT(scratch[17] == 0);
+#pragma omp target teams distribute parallel for map(to : scratch[0:N]) reduction(+ : total)
+    for (int i = 0; i < N; ++i)
+      total += scratch[i] = 2;
+    EXPECT(total == 2 * N);
+    scratch[3] = 0;
+    memset(scratch + 100, 0, 400);
+    EXPECT(scratch[3] + scratch[150] == 0);
+    free(scratch);
+  }
+}
+
+static void edgesAreTraded(void) {
+  static double a[N];
+#pragma acc data copy(a)
+  for (int step = 0; step < 3; ++step) {
+#pragma acc parallel loop async
+    for (int i = 0; i < N; ++i)
+      if (i > 0 && i < N - 1)
+        a[i] += a[0] + 1;
+#pragma acc update self(a[1:1]) wait
+    a[N - 1] = a[1];
+#pragma acc update device(a[N - 1:1])
+  }
+  EXPECT(a[N - 1] == 3 && a[77] == 3);
+}
+
+static void bitsAndPadding(void) {
+  struct Cell {
+    unsigned low : 3, high : 5;
+    double weight;
+  } cells[4], copies[4];
+#pragma omp target map(from : cells, copies)
+  for (int i = 0; i < 4; ++i) {
+    cells[i].low = i, cells[i].high = 9, cells[i].weight = 2;
+    i % 2 ? (void)(copies[i] = cells[i]) : (void)memcpy(&copies[i], &cells[i], sizeof *cells);
+  }
+  EXPECT(copies[2].low == 2 && copies[3].high == 9 && cells[0].weight == 2);
+}
+
+static void filledThroughItsAddress(void) {
+  int a[8], ones[8] = {1, 1, 1, 1, 1, 1, 1, 1}, sum = 0, device = omp_get_default_device();
+#pragma omp target data map(alloc : a)
+  {
+    omp_target_memcpy(omp_get_mapped_ptr(a, device), ones, sizeof ones, 0, 0, device,
+                      omp_get_initial_device());
+#pragma omp target teams distribute parallel for reduction(+ : sum)
+    for (int i = 0; i < 10; ++i)
+      sum += i < 8 && a[i] > 0;
+  }
+  EXPECT(sum == 8);
+}
+
+static void sectionBehindAMember(void) {
+  struct { int *data; } holder = {calloc(N, sizeof(int))};
+#pragma omp target teams distribute parallel for map(holder, holder.data[4000:10])
+  for (int i = 4000; i < 4010; ++i)
+    holder.data[i] = i;
+  EXPECT(holder.data[4009] == 4009);
+  free(holder.data);
+}
+
+int main(void) {
+  scratchIsReused();
+  edgesAreTraded();
+  bitsAndPadding();
+  filledThroughItsAddress();
+  sectionBehindAMember();
+}
