@@ -7,6 +7,7 @@ set_target_properties(unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CUR
 gtest_discover_tests(unit-tests)
 
 add_library(lesser-device MODULE devices/LesserDevice.cpp)
+add_library(failing-calls MODULE devices/FailingCalls.cpp)
 add_library(access-counter MODULE devices/AccessCounter.cpp)
 find_library(ACLANG_LIBOCLGRIND oclgrind REQUIRED)
 target_include_directories(access-counter SYSTEM PRIVATE ${ACLANG_LLVM_ROOT}/include)
@@ -15,11 +16,13 @@ target_compile_options(access-counter PRIVATE -fno-rtti)
 # Oclgrind has an LLVM of its own, of which only a header is needed here.
 target_compile_definitions(access-counter PRIVATE LLVM_DISABLE_ABI_BREAKING_CHECKS_ENFORCING=1)
 target_link_libraries(access-counter PRIVATE ${ACLANG_LIBOCLGRIND})
-set_target_properties(lesser-device access-counter PROPERTIES
+set_target_properties(lesser-device failing-calls access-counter PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 add_library(cuda-stand-in STATIC devices/cuda/StandIn.cpp ${PROJECT_SOURCE_DIR}/oclrt/cuda/CudaDriver.cpp)
 target_include_directories(cuda-stand-in SYSTEM PRIVATE devices/cuda)
+
+add_subdirectory(stress)
 
 # Runs folders of programs/ with one form of kernel.
 function(add_lit_suite name format)
@@ -31,7 +34,8 @@ function(add_lit_suite name format)
 endfunction()
 
 set(kernel_folders openmp polyhedral scop polybench)
-foreach(folder IN ITEMS driver devices errors runtime openacc hmpp mic cuda automatic advisor ${kernel_folders})
+foreach(folder IN ITEMS driver devices errors runtime openacc hmpp mic cuda automatic advisor checks tools stress
+    ${kernel_folders})
   add_lit_suite(programs.${folder} source ${folder})
 endforeach()
 add_lit_suite(programs.spir spir ${kernel_folders})

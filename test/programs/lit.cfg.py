@@ -4,6 +4,7 @@ Parameters:
   build   the build folder (default: build/ in the checkout)
   llvm    the folder that holds FileCheck
   format  the kernel form that %on-device loads: source (default), spir or spirv
+  sanitize, runtime  sanitizers for the programs, and the folder of a liboclrt that has them
   output  where results go (default: inside the build folder)
 """
 
@@ -52,6 +53,13 @@ def quote(*words):
     return shlex.join(str(word) for word in words)
 
 
+sanitized = []
+if "sanitize" in parameters:
+    sanitized = [f"-fsanitize={parameters['sanitize']}", f"--oclrt-path={parameters['runtime']}"]
+    # The runtime is never torn down, and TSan cannot see how the driver and libomp synchronize.
+    config.environment["ASAN_OPTIONS"] = "detect_leaks=0:exitcode=99"
+    config.environment["TSAN_OPTIONS"] = "ignore_noninstrumented_modules=1:halt_on_error=1"
+
 offload = ["-fopenmp-targets=spir64", "-I", support]
 stock_clang = [
     *("clang-22", "-O1", "-fopenmp", f"-fopenmp-targets={platform.machine()}-pc-linux-gnu"),
@@ -69,13 +77,14 @@ config.substitutions += [
     ("%stock-clang", quote(*stock_clang, "-I", build / "lib" / "include", "-I", support)),
     ("%stand-in", quote("bash", support / "stand-in", build)),
     ("%on-gpu", quote(sys.executable, support / "on_device.py", "native")),
-    ("%aclangxx", quote(build / "bin" / "aclang++")),
-    ("%aclang", quote(build / "bin" / "aclang")),
+    ("%aclangxx", quote(build / "bin" / "aclang++", *sanitized)),
+    ("%aclang", quote(build / "bin" / "aclang", *sanitized)),
     ("%offload", quote(*offload)),
     ("%openacc", quote("-fopenacc", "-I", support)),
     ("%on-device", quote(sys.executable, support / "on_device.py", kernel_format)),
     ("%count-accesses", quote(*mandatory, "ACLANG_DEVICE=Oclgrind", *count_accesses)),
     ("%lesser", quote("env", f"OPENCL_LAYERS={build / 'test' / 'liblesser-device.so'}")),
+    ("%stress", quote(programs.parent / "stress")),
     ("%python", quote(sys.executable)),
     ("%checkout", quote(checkout)),
     ("%build", quote(build)),

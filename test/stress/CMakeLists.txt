@@ -1,0 +1,7 @@
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
+  add_executable(parser-fuzzer ParserFuzzer.cpp)
+  target_link_libraries(parser-fuzzer PRIVATE aclang_costmodel aclang_image aclang_ir)
+  target_compile_options(parser-fuzzer PRIVATE -fsanitize=fuzzer)
+  target_link_options(parser-fuzzer PRIVATE -fsanitize=fuzzer)
+  set_target_properties(parser-fuzzer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
