@@ -30,7 +30,18 @@ void checkDepth(const Block &block, Depth outer, const Location &where) {
   }
 }
 
+size_t depthOf(const Block &block) {
+  size_t depth = 0;
+  for (const Stmt &stmt : block)
+    forEachBlock(stmt, [&](const Block &inner) { depth = std::max(depth, depthOf(inner) + 1); });
+  return depth;
+}
+
 } // namespace
+
+bool isTooLargeToTune(const Block &loops) {
+  return statementCount(loops) > mostTunedStatements || depthOf(loops) > deepestTunedBlocks;
+}
 
 void refuseSize(const Location &where) {
   throw UserError(where, concat("with the functions that it calls, this code has more than ",

@@ -13,6 +13,11 @@ constexpr size_t deepestLoops = 32;
 /// In one region or function, with what was inlined into it.
 constexpr size_t mostStatements = 50'000;
 
+/// A larger loop nest is neither tiled nor vectorized, which would take quadratic time.
+constexpr size_t mostTunedStatements = 2000;
+constexpr size_t deepestTunedBlocks = 64;
+bool isTooLargeToTune(const Block &loops);
+
 [[noreturn]] void refuseSize(const Location &where);
 
 /// Throws UserError for code past a limit. `where` stands in for a statement with no location.

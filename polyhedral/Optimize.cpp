@@ -1,6 +1,7 @@
 #include "polyhedral/Optimize.h"
 
 #include "ir/Build.h"
+#include "ir/Limits.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Automatic.h"
 #include "ir/analysis/Effects.h"
@@ -168,6 +169,9 @@ Tuning tryToOptimize(const Block &loops, const targets::Target &target, const Op
   if (options.level == Level::None || (!isCpu(target) && loops.size() > 1) ||
       (target.mapping == targets::Mapping::Grid && suitsGeneralGrid(loops.front(), target)))
     return {};
+  if (isTooLargeToTune(loops))
+    return {.obstacle = concat("it has over ", mostTunedStatements, " statements, or over ",
+                               deepestTunedBlocks, " levels of loops and branches")};
   try {
     return Optimizer(loops, target, options).run();
   } catch (const NotModelled &obstacle) {

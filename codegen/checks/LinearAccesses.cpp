@@ -113,10 +113,7 @@ LinearAccesses::LinearAccesses(const For &loop, const std::function<bool(const E
     if (classifier.ofAddress(expanded) == Variation::Other)
       return;
     forEachLoadInAddress(expanded, add);
-    auto at = [&](const Expr &counter) {
-      return substitute(addressOf(expanded), {{loop.counter, counter}});
-    };
-    spans.push_back({place, at(loop.begin), at(plus(loop.end, -1))});
+    spans.push_back({place, addressOf(expanded)});
   };
   walk(loop.body, [&](const Stmt &stmt) {
     forEachLoad(stmt, add);

@@ -11,8 +11,8 @@ namespace aclang::codegen::checks {
 struct LinearAccesses {
   struct Span {
     ir::Expr place;
-    ir::Expr first;
-    ir::Expr last;
+    /// In terms of the loop's counter, and of what the loop does not change.
+    ir::Expr address;
   };
 
   /// `isWatched` says which places matter.

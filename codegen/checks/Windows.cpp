@@ -2,6 +2,7 @@
 
 #include "ir/Build.h"
 #include "ir/Loops.h"
+#include "ir/Walk.h"
 
 namespace aclang::codegen::checks {
 using namespace ir;
@@ -80,13 +81,18 @@ Expr Windows::describe(const Expr &place, Touch touch, const Location &location)
 }
 
 /// A number's states are as aligned as it is, and so are one number too.
+Expr Windows::statesOf(const Window &window, const Expr &offset, const Type &type) {
+  Type word = Type::integer(type.isScalar() ? 8 * type.size() : 8, false);
+  return deref(cast(Type::pointer(word), advance(window.states, sub(offset, window.first))));
+}
+
 Block Windows::testQuickly(const Window &window, const Expr &offset, const Type &type, Touch touch,
                            const Expr &passes) {
   Block code = {
       Assign{passes, both(le(window.first, offset), le(offset, sub(window.end, sizeOf(type))))}};
   Block look;
-  Type word = Type::integer(type.isScalar() ? 8 * type.size() : 8, false);
-  Expr states = deref(cast(Type::pointer(word), advance(window.states, sub(offset, window.first))));
+  Expr states = statesOf(window, offset, type);
+  const Type &word = states->type;
   Expr none = integer(word, Current);
   if (!type.isScalar()) {
     look = {Assign{passes, boolean(false)}};
@@ -140,17 +146,42 @@ Block Windows::test(const Expr &original, const Expr &base, const Expr &pointer,
   return code;
 }
 
-Block Windows::testRange(const Expr &place, const Expr &one, const Expr &other,
+Block Windows::testRange(const For &loop, const Expr &place, const Expr &address,
                          const Expr &isSafe) {
+  auto at = [&](const Expr &counter) {
+    return toInt64(substitute(address, {{loop.counter, counter}}));
+  };
   Block code;
-  Expr low = let(code, "low", minimum(toInt64(one), toInt64(other)));
-  Expr high = let(code, "high", add(maximum(toInt64(one), toInt64(other)), sizeOf(place->type)));
-  if (const Window *window = windowOf(place))
-    code.emplace_back(Assign{isSafe, both(negation(cast(Type::boolean(), window->states)),
-                                          both(le(window->first, sub(low, window->start)),
-                                               le(sub(high, window->start), window->end)))});
-  else
+  Expr one = let(code, "one", at(loop.begin));
+  Expr other = let(code, "other", at(plus(loop.end, -1)));
+  Expr low = let(code, "low", minimum(one, other));
+  Expr high = let(code, "high", add(maximum(one, other), sizeOf(place->type)));
+  const Window *window = windowOf(place);
+  if (window == nullptr) {
     code.emplace_back(Call{isClean, isSafe, {low, high, ask(Field::Table), ask(Field::TableSize)}});
+    return {If{isSafe, std::move(code)}};
+  }
+  code.emplace_back(Assign{isSafe, both(le(window->first, sub(low, window->start)),
+                                        le(sub(high, window->start), window->end))});
+  Block scan = {Assign{isSafe, boolean(false)}};
+  if (place->type.isScalar()) {
+    auto statesAt = [&](const Expr &counter) {
+      return statesOf(*window, sub(at(counter), window->start), place->type);
+    };
+    Expr first = statesAt(loop.begin);
+    Var all = makeVariable("all_states", first->type);
+    Expr none = integer(all->type, Current);
+    scan = {Decl{all, first}};
+    Var each = makeVariable("each", loop.counter->type);
+    if (mentions(address, loop.counter))
+      scan.emplace_back(
+          For{.counter = each,
+              .begin = loop.begin,
+              .end = select(eq(use(all), none), loop.end, loop.begin),
+              .body = {Assign{use(all), binary(Op::BitOr, use(all), statesAt(use(each)))}}});
+    scan.emplace_back(Assign{isSafe, eq(use(all), none)});
+  }
+  code.emplace_back(If{both(isSafe, cast(Type::boolean(), window->states)), std::move(scan)});
   return {If{isSafe, std::move(code)}};
 }
 

@@ -21,8 +21,8 @@ public:
   /// the kernel. `base` is the pointer through which the access reaches its place.
   ir::Block test(const ir::Expr &original, const ir::Expr &base, const ir::Expr &pointer,
                  Touch touch, const ir::Location &location);
-  /// Clears `isSafe` unless every access to `place` between those two addresses would pass.
-  ir::Block testRange(const ir::Expr &place, const ir::Expr &one, const ir::Expr &other,
+  /// Clears `isSafe` unless every access of a loop to `place`, at `address`, would pass.
+  ir::Block testRange(const ir::For &loop, const ir::Expr &place, const ir::Expr &address,
                       const ir::Expr &isSafe);
 
   /// What must come before the launch, and at the kernel's start.
@@ -42,6 +42,7 @@ private:
   const Window *windowOf(const ir::Expr &place);
   ir::Expr ask(image::checks::Field field, const ir::Var &root = nullptr);
   ir::Expr describe(const ir::Expr &place, Touch touch, const ir::Location &location);
+  static ir::Expr statesOf(const Window &window, const ir::Expr &offset, const ir::Type &type);
   static ir::Block testQuickly(const Window &window, const ir::Expr &offset, const ir::Type &type,
                                Touch touch, const ir::Expr &passes);
 

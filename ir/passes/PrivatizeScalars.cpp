@@ -40,7 +40,8 @@ public:
     for (Stmt &stmt : block) {
       if (auto *workshare = stmt.as<Workshare>())
         mend(*workshare, stmt.location, threadOwned);
-      VarSet inner = stmt.is<Fork>() ? effectsOf(stmt).declared : threadOwned;
+      VarSet declared = stmt.is<Fork>() ? effectsOf(stmt).declared : VarSet();
+      const VarSet &inner = stmt.is<Fork>() ? declared : threadOwned;
       forEachBlock(stmt, [&](Block &nested) { mendParallelLoops(nested, inner); });
     }
   }

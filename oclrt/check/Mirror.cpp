@@ -22,6 +22,13 @@ void addInterest(uintptr_t address, uint8_t interest) {
   setInterest(address, slotOf(address).load(std::memory_order_relaxed) | interest);
 }
 
+bool hasAny(const std::vector<Mirror::Mark> &marks) {
+  uint8_t all = 0;
+  for (Mirror::Mark mark : marks)
+    all |= static_cast<uint8_t>(mark);
+  return all != 0;
+}
+
 const uint8_t *bytesAt(uintptr_t address) { return std::bit_cast<const uint8_t *>(address); }
 
 } // namespace
@@ -79,7 +86,7 @@ void Mirror::mark(size_t page, HostRange range, Mark value) {
   auto first = marks.begin() + static_cast<ptrdiff_t>(range.begin - all.begin);
   std::fill_n(first, range.size, value);
   // A loop that overwrites the page gets here once.
-  if (range.end() == all.end() && std::ranges::count(marks, Mark::None) == std::ssize(marks))
+  if (range.end() == all.end() && !hasAny(marks))
     marks = {};
 }
 
@@ -100,7 +107,8 @@ void Mirror::findUnfetched(size_t number) {
   Mark *marks = page.marks.data();
   for (size_t i = 0; i < range.size; ++i) {
     Mark found = own[i] != contents.device[i] ? Mark::Unfetched : Mark::None;
-    marks[i] = contents.states[i] == Current && marks[i] != Mark::Apart ? found : marks[i];
+    Mark old = marks[i];
+    marks[i] = contents.states[i] == Current && old != Mark::Apart ? found : old;
   }
   mark(number, {range.end() - 1, 1}, page.marks.back());
 }
@@ -230,8 +238,9 @@ bool Mirror::outliveCopy() {
   for (size_t number = 0; isWanted && number < pages.size(); ++number) {
     findUnfetched(number);
     Page &page = pages[number];
-    std::ranges::replace(page.marks, Mark::Apart, Mark::None);
-    if (page.isGivenUp || std::ranges::count(page.marks, Mark::None) == std::ssize(page.marks))
+    for (Mark &each : page.marks)
+      each = each == Mark::Apart ? Mark::None : each;
+    if (page.isGivenUp || !hasAny(page.marks))
       page.marks = {};
     hasMarks |= !page.marks.empty();
   }

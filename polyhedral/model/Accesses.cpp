@@ -212,8 +212,13 @@ private:
     context.site.stored = value;
     record(place, true, context);
     context.site.stored = nullptr;
-    if (basePointer(place))
-      context.written.push_back(place);
+    if (!basePointer(place))
+      return;
+    // Each access searches these. To forget one costs at most a transfer.
+    constexpr size_t mostRemembered = 256;
+    if (context.written.size() == mostRemembered)
+      context.written.erase(context.written.begin());
+    context.written.push_back(place);
   }
 
   /// The statement's own expressions.

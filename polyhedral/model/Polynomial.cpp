@@ -19,13 +19,22 @@ int64_t checked(__int128 value) {
   return static_cast<int64_t>(value);
 }
 
+size_t hashOf(const Expr &expr) {
+  size_t hash = std::hash<Var>()(expr->variable) + static_cast<size_t>(expr->integer);
+  for (const Expr &operand : expr->operands)
+    hash = hash * 1'000'003 + hashOf(operand);
+  return hash * 31 + static_cast<size_t>(expr->op);
+}
+
 } // namespace
 
 Atom Atoms::intern(const Expr &expr) {
-  auto found = std::ranges::find_if(exprs, [&](const Expr &known) { return same(known, expr); });
-  if (found == exprs.end())
-    found = exprs.insert(exprs.end(), expr);
-  return found - exprs.begin();
+  size_t hash = hashOf(expr);
+  for (auto [each, end] = byHash.equal_range(hash); each != end; ++each)
+    if (same(exprs[each->second], expr))
+      return each->second;
+  exprs.push_back(expr);
+  return byHash.emplace(hash, exprs.size() - 1)->second;
 }
 
 Polynomial::Polynomial(Monomial monomial, int64_t coefficient) {

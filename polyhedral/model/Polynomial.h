@@ -27,6 +27,7 @@ public:
 
 private:
   std::vector<ir::Expr> exprs;
+  std::multimap<size_t, Atom> byHash;
 };
 
 /// A polynomial over the unbounded integers. Arithmetic throws NotModelled if a coefficient

@@ -122,7 +122,8 @@ public:
       else if (stmt.is<Workshare>() && !isAlone)
         auditOpenMP(stmt, owned);
       const auto *fork = stmt.as<Fork>();
-      VarSet inner = fork != nullptr ? effectsOf(stmt).declared : owned;
+      VarSet declared = fork != nullptr ? effectsOf(stmt).declared : VarSet();
+      const VarSet &inner = fork != nullptr ? declared : owned;
       bool hasOneMember =
           fork != nullptr ? isConstant(fork->count, 1) || isConstant(fork->aloneIf, 1) : isAlone;
       forEachBlock(stmt, [&](Block &nested) { run(nested, inner, hasOneMember); });

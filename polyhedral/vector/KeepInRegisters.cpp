@@ -1,6 +1,7 @@
 #include "polyhedral/vector/KeepInRegisters.h"
 
 #include "ir/Build.h"
+#include "ir/Limits.h"
 #include "ir/Loops.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
@@ -113,6 +114,9 @@ void loadOnce(Block &block, const VarSet &written, const Effects &effects) {
 } // namespace
 
 void keepInRegisters(Block &kernel, bool movesStores) {
+  // A kernel holds several versions of its loop.
+  if (statementCount(kernel) > 4 * mostTunedStatements)
+    return;
   expandEach(kernel, [&](Stmt stmt, Block &out) {
     promote(std::move(stmt), out, movesStores ? Stores::AloneInArray : Stores::None);
   });
@@ -144,6 +148,7 @@ Expr pointersAreApart(const Workshare &workshare) {
     return nullptr;
   std::vector<Use> uses = usesIn(body);
   VarSet bases;
+  constexpr size_t manyLoads = 12;
   size_t loadsAgain = 0;
   bool hasStored = false;
   for (auto each = uses.begin(); each != uses.end(); ++each) {
@@ -151,12 +156,11 @@ Expr pointersAreApart(const Workshare &workshare) {
     if (!base->variable || !effects.isParameter(base))
       return nullptr;
     bases.insert(base->variable);
-    if (hasStored && !each->writes &&
+    if (hasStored && !each->writes && loadsAgain < manyLoads &&
         std::any_of(uses.begin(), each, [&](auto &seen) { return same(seen.place, each->place); }))
       ++loadsAgain;
     hasStored |= each->writes;
   }
-  constexpr size_t manyLoads = 12;
   if (loadsAgain < manyLoads)
     return nullptr;
   VarSet written = writtenBases(uses);

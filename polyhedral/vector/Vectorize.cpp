@@ -1,6 +1,7 @@
 #include "polyhedral/vector/Vectorize.h"
 
 #include "ir/Build.h"
+#include "ir/Limits.h"
 #include "ir/Loops.h"
 #include "ir/Reductions.h"
 #include "ir/Walk.h"
@@ -102,7 +103,7 @@ public:
     for (Stmt &stmt : block) {
       auto *loop = stmt.as<For>();
       std::optional<Version> vector;
-      if (loop != nullptr && loop->wantsVectors)
+      if (loop != nullptr && loop->wantsVectors && !isTooLargeToTune(loop->body))
         vector = inLanes(*loop);
       Version scalar = runInside(std::move(stmt));
       bool pays = vector && vector->cost <= options.allowance * scalar.cost;
