@@ -153,8 +153,8 @@ private:
       return false;
     Var isSafe = makeVariable("is_safe", Type::boolean());
     out.emplace_back(Decl{isSafe, lt(loop.begin, loop.end)});
-    for (const auto &[place, address] : linear.spans)
-      append(out, windows.testRange(loop, place, address, use(isSafe)));
+    for (const LinearAccesses::Span &span : linear.spans)
+      append(out, windows.testRange(loop, span, use(isSafe)));
     Stmt quick = stmt;
     Stmt careful = stmt;
     proven = &linear;

@@ -3,6 +3,7 @@
 #include "ir/Build.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
+#include "ir/analysis/Jumps.h"
 
 #include <algorithm>
 
@@ -98,12 +99,24 @@ private:
   Substitution temporaries;
 };
 
+bool fills(const Block &body, const Expr &place) {
+  bool isLoaded = false;
+  walk(body, [&](const Stmt &stmt) {
+    forEachLoad(stmt,
+                [&](const Expr &load) { isLoaded |= same(basePointer(load), basePointer(place)); });
+  });
+  return !isLoaded && !exitsOf(body).any() && std::ranges::any_of(body, [&](const Stmt &stmt) {
+    return stmt.is<Assign>() && same(stmt.as<Assign>()->target, place);
+  });
+}
+
 } // namespace
 
 LinearAccesses::LinearAccesses(const For &loop, const std::function<bool(const Expr &)> &isWatched,
                                const std::function<bool(const Var &)> &isAddressTaken) {
-  if (loop.step != 1 || readsMemory(loop.begin) || readsMemory(loop.end) ||
-      contains<For, While, Label, Case, Barrier, Call>(loop.body))
+  constexpr size_t longestBody = 200;
+  if (loop.step != 1 || statementCount(loop.body) > longestBody || readsMemory(loop.begin) ||
+      readsMemory(loop.end) || contains<For, While, Label, Case, Barrier, Call>(loop.body))
     return;
   Classifier classifier(loop, isWatched, isAddressTaken);
   std::function<void(const Expr &)> add = [&](const Expr &place) {
@@ -113,7 +126,7 @@ LinearAccesses::LinearAccesses(const For &loop, const std::function<bool(const E
     if (classifier.ofAddress(expanded) == Variation::Other)
       return;
     forEachLoadInAddress(expanded, add);
-    spans.push_back({place, addressOf(expanded)});
+    spans.push_back({place, addressOf(expanded), fills(loop.body, place)});
   };
   walk(loop.body, [&](const Stmt &stmt) {
     forEachLoad(stmt, add);

@@ -13,6 +13,8 @@ struct LinearAccesses {
     ir::Expr place;
     /// In terms of the loop's counter, and of what the loop does not change.
     ir::Expr address;
+    /// Every iteration stores it, and none loads through its pointer.
+    bool isFilled;
   };
 
   /// `isWatched` says which places matter.

@@ -34,6 +34,16 @@ bool isInSingleObject(const Expr &place, const Expr &holder) {
 
 Expr sizeOf(const Type &type) { return int64(static_cast<int64_t>(type.size())); }
 
+Expr areMapped(const Expr &states) {
+  constexpr int64_t inEachByte = 0x0101010101010101;
+  return eq(binary(Op::BitAnd, states, integer(states->type, Unmapped * inEachByte)),
+            integer(states->type, 0));
+}
+
+Expr addressAt(const For &loop, const LinearAccesses::Span &span, const Expr &counter) {
+  return toInt64(substitute(span.address, {{loop.counter, counter}}));
+}
+
 } // namespace
 
 Expr Windows::ask(Field field, const Var &root) {
@@ -92,15 +102,12 @@ Block Windows::testQuickly(const Window &window, const Expr &offset, const Type 
       Assign{passes, both(le(window.first, offset), le(offset, sub(window.end, sizeOf(type))))}};
   Block look;
   Expr states = statesOf(window, offset, type);
-  const Type &word = states->type;
-  Expr none = integer(word, Current);
+  Expr none = integer(states->type, Current);
   if (!type.isScalar()) {
     look = {Assign{passes, boolean(false)}};
   } else if (touch == Touch::Write) {
-    constexpr int64_t inEachByte = 0x0101010101010101;
     Expr old = let(look, "old", states);
-    look.emplace_back(
-        Assign{passes, eq(binary(Op::BitAnd, old, integer(word, Unmapped * inEachByte)), none)});
+    look.emplace_back(Assign{passes, areMapped(old)});
     look.emplace_back(If{both(passes, ne(old, none)), {Assign{states, none}}});
   } else {
     look = {Assign{passes, eq(states, none)}};
@@ -146,42 +153,48 @@ Block Windows::test(const Expr &original, const Expr &base, const Expr &pointer,
   return code;
 }
 
-Block Windows::testRange(const For &loop, const Expr &place, const Expr &address,
-                         const Expr &isSafe) {
-  auto at = [&](const Expr &counter) {
-    return toInt64(substitute(address, {{loop.counter, counter}}));
+/// What the loop fills is marked as current before it runs.
+Block Windows::scanStates(const Window &window, const For &loop, const LinearAccesses::Span &span,
+                          const Expr &isSafe) {
+  if (!span.place->type.isScalar())
+    return {Assign{isSafe, boolean(false)}};
+  auto statesAt = [&](const Expr &counter) {
+    return statesOf(window, sub(addressAt(loop, span, counter), window.start), span.place->type);
   };
-  Block code;
-  Expr one = let(code, "one", at(loop.begin));
-  Expr other = let(code, "other", at(plus(loop.end, -1)));
-  Expr low = let(code, "low", minimum(one, other));
-  Expr high = let(code, "high", add(maximum(one, other), sizeOf(place->type)));
-  const Window *window = windowOf(place);
-  if (window == nullptr) {
-    code.emplace_back(Call{isClean, isSafe, {low, high, ask(Field::Table), ask(Field::TableSize)}});
-    return {If{isSafe, std::move(code)}};
-  }
-  code.emplace_back(Assign{isSafe, both(le(window->first, sub(low, window->start)),
-                                        le(sub(high, window->start), window->end))});
-  Block scan = {Assign{isSafe, boolean(false)}};
-  if (place->type.isScalar()) {
-    auto statesAt = [&](const Expr &counter) {
-      return statesOf(*window, sub(at(counter), window->start), place->type);
-    };
-    Expr first = statesAt(loop.begin);
-    Var all = makeVariable("all_states", first->type);
-    Expr none = integer(all->type, Current);
-    scan = {Decl{all, first}};
+  auto forEachState = [&](const Expr &holds, const std::function<Assign(const Expr &)> &update) {
     Var each = makeVariable("each", loop.counter->type);
-    if (mentions(address, loop.counter))
-      scan.emplace_back(
-          For{.counter = each,
-              .begin = loop.begin,
-              .end = select(eq(use(all), none), loop.end, loop.begin),
-              .body = {Assign{use(all), binary(Op::BitOr, use(all), statesAt(use(each)))}}});
-    scan.emplace_back(Assign{isSafe, eq(use(all), none)});
+    Expr end = mentions(span.address, loop.counter) ? loop.end : plus(loop.begin, 1);
+    return If{holds, {For{each, loop.begin, end, {update(statesAt(use(each)))}}}};
+  };
+  Expr first = statesAt(loop.begin);
+  Expr all = use(makeVariable("all_states", first->type));
+  Expr none = integer(all->type, Current);
+  Expr passes = span.isFilled ? areMapped(all) : eq(all, none);
+  Block code = {
+      Decl{all->variable, first},
+      forEachState(passes,
+                   [&](const Expr &states) { return Assign{all, binary(Op::BitOr, all, states)}; }),
+      Assign{isSafe, passes}};
+  if (span.isFilled)
+    code.emplace_back(forEachState(both(isSafe, ne(all, none)),
+                                   [&](const Expr &states) { return Assign{states, none}; }));
+  return code;
+}
+
+Block Windows::testRange(const For &loop, const LinearAccesses::Span &span, const Expr &isSafe) {
+  Block code;
+  Expr one = let(code, "one", addressAt(loop, span, loop.begin));
+  Expr other = let(code, "other", addressAt(loop, span, plus(loop.end, -1)));
+  Expr low = let(code, "low", minimum(one, other));
+  Expr high = let(code, "high", add(maximum(one, other), sizeOf(span.place->type)));
+  if (const Window *window = windowOf(span.place)) {
+    code.emplace_back(Assign{isSafe, both(le(window->first, sub(low, window->start)),
+                                          le(sub(high, window->start), window->end))});
+    code.emplace_back(If{both(isSafe, cast(Type::boolean(), window->states)),
+                         scanStates(*window, loop, span, isSafe)});
+  } else {
+    code.emplace_back(Call{isClean, isSafe, {low, high, ask(Field::Table), ask(Field::TableSize)}});
   }
-  code.emplace_back(If{both(isSafe, cast(Type::boolean(), window->states)), std::move(scan)});
   return {If{isSafe, std::move(code)}};
 }
 

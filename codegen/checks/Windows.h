@@ -1,6 +1,7 @@
 #pragma once
 
 #include "codegen/checks/Functions.h"
+#include "codegen/checks/LinearAccesses.h"
 #include "codegen/checks/PointerRoots.h"
 #include "image/Checks.h"
 #include "ir/analysis/Effects.h"
@@ -21,8 +22,8 @@ public:
   /// the kernel. `base` is the pointer through which the access reaches its place.
   ir::Block test(const ir::Expr &original, const ir::Expr &base, const ir::Expr &pointer,
                  Touch touch, const ir::Location &location);
-  /// Clears `isSafe` unless every access of a loop to `place`, at `address`, would pass.
-  ir::Block testRange(const ir::For &loop, const ir::Expr &place, const ir::Expr &address,
+  /// Clears `isSafe` unless every access of the span would pass.
+  ir::Block testRange(const ir::For &loop, const LinearAccesses::Span &span,
                       const ir::Expr &isSafe);
 
   /// What must come before the launch, and at the kernel's start.
@@ -43,6 +44,8 @@ private:
   ir::Expr ask(image::checks::Field field, const ir::Var &root = nullptr);
   ir::Expr describe(const ir::Expr &place, Touch touch, const ir::Location &location);
   static ir::Expr statesOf(const Window &window, const ir::Expr &offset, const ir::Type &type);
+  static ir::Block scanStates(const Window &window, const ir::For &loop,
+                              const LinearAccesses::Span &span, const ir::Expr &isSafe);
   static ir::Block testQuickly(const Window &window, const ir::Expr &offset, const ir::Type &type,
                                Touch touch, const ir::Expr &passes);
 

@@ -271,9 +271,13 @@ void Checker::reportFindings(std::span<const Access> accesses) {
   }
 }
 
-void Checker::reportRead(const Mirror &mirror, Mirror::Mark mark, const Site &site) const {
+void Checker::checkRead(Mirror &mirror, HostRange range, const Site &site) const {
+  Mirror::Mark mark = mirror.noteRead(range);
   if (mark == Mirror::Mark::None || !settings.unfetched)
     return;
+  // A region has linked the device's copies by hand.
+  if (mirror.holdsDevicePointer(range, memory))
+    return mirror.hasSet(range);
   std::string_view name = withoutSection(mirror.name);
   std::string mapped = concat("\n", mirror.site, ": note: '", mirror.name, "' was mapped here");
   if (mark == Mirror::Mark::Undefined)
@@ -299,7 +303,7 @@ void Checker::noteAccess(HostRange range, std::optional<Site> reader) {
     for (const std::unique_ptr<Checker> &checker : allCheckers())
       for (Mirror *mirror : checker->mirrorsIn({start, pageBytes})) {
         if (reader)
-          checker->reportRead(*mirror, mirror->noteRead(part), *reader);
+          checker->checkRead(*mirror, part, *reader);
         else
           mirror->noteWrite(part);
         interest |= mirror->interestIn(start);

@@ -64,7 +64,7 @@ private:
   const Section *sectionNear(DeviceAddress address);
   std::string describeStray(const image::checks::Access &access,
                             const image::checks::Finding &finding);
-  void reportRead(const Mirror &mirror, Mirror::Mark mark, const Site &site) const;
+  void checkRead(Mirror &mirror, HostRange range, const Site &site) const;
 
   Backend &backend;
   DeviceMemory &memory;

@@ -280,6 +280,14 @@ void Mirror::noteWrite(HostRange range) {
     mark(number, range, Mark::None);
 }
 
+bool Mirror::holdsDevicePointer(HostRange range, DeviceMemory &memory) const {
+  DeviceAddress stored = 0;
+  if (!states || range.size != sizeof stored || !host.contains(range))
+    return false;
+  backend.read(buffer, onDevice(range).begin, &stored, sizeof stored);
+  return memory.find(stored).has_value();
+}
+
 uint8_t Mirror::interestIn(uintptr_t address) const {
   const Page &page = pages[pageOf(address)];
   if (isAhead(page))

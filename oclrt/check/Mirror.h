@@ -43,6 +43,8 @@ public:
   /// These are for a range inside one page. They may have no byte in common with the mapping.
   Mark noteRead(HostRange range);
   void noteWrite(HostRange range);
+  /// Whether the device's copy of this range is one address in its own memory.
+  bool holdsDevicePointer(HostRange range, DeviceMemory &memory) const;
   uint8_t interestIn(uintptr_t address) const;
   /// Code that announces nothing may write any of it, or does.
   void suspectAll(bool isOverwritten);

@@ -82,7 +82,20 @@ static void neverWritten(void) {
   sink = b[0];
 }
 
-// CHECK: aclang: error: -foffload-check found 7 mistakes
+static void lastOfARow(void) {
+#pragma omp target map(to : a[0:N]) map(alloc : b)
+  {
+    for (int i = 0; i < 99; ++i)
+      b[2 * i] = a[i];
+    double sum = 0;
+    for (int i = 0; i < 100; ++i)
+      // CHECK: .c:[[@LINE+1]]: error: the device reads element 198 of 'b', which was never sent
+      sum += b[2 * i];
+    a[0] = sum;
+  }
+}
+
+// CHECK: aclang: error: -foffload-check found 8 mistakes
 int main(void) {
   neverSent();
   changedOnHost();
@@ -90,4 +103,5 @@ int main(void) {
   notYetFetched();
   neverFetched();
   neverWritten();
+  lastOfARow();
 }

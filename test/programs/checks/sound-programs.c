@@ -73,7 +73,22 @@ static void sectionBehindAMember(void) {
   free(holder.data);
 }
 
+static void linkedOnTheDevice(void) {
+  struct Node { struct Node *next; int value; } last = {NULL, 5}, first = {&last, 1};
+  int seen = 0;
+#pragma omp target data map(to : first, last)
+  {
+#pragma omp target
+    first.next = &last;
+    EXPECT(first.next->value == 5);
+#pragma omp target map(from : seen)
+    seen = first.next->value;
+  }
+  EXPECT(seen == 5);
+}
+
 int main(void) {
+  linkedOnTheDevice();
   scratchIsReused();
   edgesAreTraded();
   bitsAndPadding();
