@@ -9,6 +9,7 @@
 #include "clang-ext/openacc/Declarations.h"
 #include "clang-ext/openacc/Pragmas.h"
 #include "clang-ext/translate/Translation.h"
+#include "ir/Guarded.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/StmtOpenMP.h>
@@ -177,15 +178,8 @@ private:
            concat("'requires ", llvm::omp::getOpenMPClauseName(kind).str(), "' is not supported")});
   }
 
-  /// No exception may unwind through Clang.
   template <class Step> void guarded(const ir::Location &location, Step step) {
-    try {
-      step();
-    } catch (const ir::UserError &error) {
-      diagnostics.error(error);
-    } catch (const std::exception &error) {
-      diagnostics.error({location, concat("internal error: ", error.what())});
-    }
+    ir::guarded(location, diagnostics, step);
   }
 
   const std::optional<std::vector<WantedRegion>> &wanted;

@@ -66,7 +66,7 @@ private:
   void watch(Instruction &at) {
     auto *call = dyn_cast<llvm::CallBase>(&at);
     if (auto *load = dyn_cast<llvm::LoadInst>(&at))
-      access(at, load->getPointerOperand(), sizeOf(load->getType()), InReads);
+      watchLoad(*load);
     else if (auto *store = dyn_cast<llvm::StoreInst>(&at))
       access(at, store->getPointerOperand(), sizeOf(store->getAccessType()), InWrites);
     else if (llvm::isa<llvm::AtomicRMWInst, llvm::AtomicCmpXchgInst>(at))
@@ -75,6 +75,8 @@ private:
       watchFill(*fill);
     else if (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::lifetime_end)
       endLife(at, call->getArgOperand(call->arg_size() - 1));
+    else if (call != nullptr && call->getIntrinsicID() == llvm::Intrinsic::stackrestore)
+      endVariableLengthArrays(*call);
     else if (call != nullptr && !llvm::isa<llvm::IntrinsicInst>(call))
       watchCall(*call);
     else if (llvm::isa<llvm::ReturnInst, llvm::ResumeInst>(at) &&
@@ -83,6 +85,17 @@ private:
         if (local->isStaticAlloca() &&
             llvm::none_of(local->users(), llvm::IsaPred<llvm::LifetimeIntrinsic>))
           endLife(at, local);
+  }
+
+  /// A struct that is passed in registers is loaded as words, whatever its members are.
+  void watchLoad(llvm::LoadInst &load) {
+    const auto *part = dyn_cast<llvm::GEPOperator>(load.getPointerOperand());
+    const auto *words =
+        part != nullptr ? dyn_cast<llvm::StructType>(part->getSourceElementType()) : nullptr;
+    bool isWord = (words != nullptr && words->isLiteral()) ||
+                  load.getAlign() < module.getDataLayout().getABITypeAlign(load.getType());
+    if (!isWord || !llvm::all_of(load.users(), llvm::IsaPred<llvm::CallBase>))
+      access(load, load.getPointerOperand(), sizeOf(load.getType()), InReads);
   }
 
   /// A copy of a struct takes along members that the program may never look at.
@@ -103,6 +116,8 @@ private:
       return;
     if (std::optional<automatic::HeapCall> heap = Callees::heapCallOf(call); heap && heap->frees)
       return use(call, call.getArgOperand(0), Use::Frees);
+    if (name == "munmap" && call.arg_size() == 2)
+      return use(call, call.getArgOperand(0), Use::Frees, call.getArgOperand(1));
     if (name == "fwrite" && call.arg_size() == 4) {
       builder.SetInsertPoint(&call);
       return access(call, call.getArgOperand(0),
@@ -117,7 +132,15 @@ private:
   void endLife(Instruction &at, Value *pointer) {
     auto *local = dyn_cast<llvm::AllocaInst>(pointer);
     if (local != nullptr && escaping.contains(local) && local->isStaticAlloca())
-      use(at, local, Use::Frees, *local->getAllocationSize(module.getDataLayout()));
+      use(at, local, Use::Frees,
+          builder.getInt64(*local->getAllocationSize(module.getDataLayout())));
+  }
+
+  void endVariableLengthArrays(llvm::CallBase &restore) {
+    builder.SetInsertPoint(&restore);
+    Value *top = builder.CreateStackSave();
+    use(restore, top, Use::Frees,
+        builder.CreatePtrDiff(builder.getInt8Ty(), restore.getArgOperand(0), top));
   }
 
   Value *wide(Value *number) { return builder.CreateZExtOrTrunc(number, builder.getInt64Ty()); }
@@ -139,13 +162,14 @@ private:
         llvm::MDBuilder(module.getContext()).createUnlikelyBranchWeights()));
   }
 
-  void use(Instruction &at, Value *pointer, Use kind, uint64_t size = 0) {
+  void use(Instruction &at, Value *pointer, Use kind, Value *size = nullptr) {
     if (!mayBeMapped(pointer))
       return;
     builder.SetInsertPoint(&at);
     rarely(loadFlags(global("__oclrt_check_watching")), at);
     callHook(builder, "__oclrt_check_use",
-             {pointer, builder.getInt64(size), builder.getInt64(static_cast<uint64_t>(kind))});
+             {pointer, size != nullptr ? wide(size) : builder.getInt64(0),
+              builder.getInt64(static_cast<uint64_t>(kind))});
   }
 
   void access(Instruction &at, Value *pointer, Value *size, Interest kind, bool isLong = false) {

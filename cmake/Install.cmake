@@ -6,6 +6,15 @@ install(TARGETS oclrt LIBRARY DESTINATION ${private} COMPONENT runtime NAMELINK_
 install(TARGETS aclang-prebuild DESTINATION ${private} COMPONENT runtime)
 install(FILES LICENSE DESTINATION share/doc/liboclrt1 RENAME copyright COMPONENT runtime)
 
+# The libraries that are compiled in ask that their notices go along.
+function(install_notices package component)
+  foreach(library IN LISTS ARGN)
+    install(FILES /usr/share/doc/${library}/copyright DESTINATION share/doc/${package}
+      RENAME copyright.${library} COMPONENT ${component} OPTIONAL)
+  endforeach()
+endfunction()
+install_notices(liboclrt1 runtime libxxhash-dev nlohmann-json3-dev)
+
 function(install_link target link component)
   set(made ${PROJECT_BINARY_DIR}/links/${link})
   get_filename_component(folder ${link} DIRECTORY)
@@ -33,6 +42,7 @@ install(FILES docs/aclang.1 DESTINATION share/man/man1)
 install_link(aclang.1 share/man/man1/aclang++.1 compiler)
 install_link(aclang.1 share/man/man1/aclang-advisor.1 compiler)
 install(FILES LICENSE DESTINATION share/doc/aclang RENAME copyright)
+install_notices(aclang compiler libisl-dev libxxhash-dev nlohmann-json3-dev)
 install(FILES README.md DESTINATION share/doc/aclang)
 install(DIRECTORY docs examples DESTINATION share/doc/aclang PATTERN aclang.1 EXCLUDE)
 

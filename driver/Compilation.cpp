@@ -7,6 +7,7 @@
 #include "driver/Hints.h"
 #include "driver/Pipeline.h"
 #include "driver/Units.h"
+#include "ir/Guarded.h"
 #include "ir/Link.h"
 #include "ir/Text.h"
 #include "ir/Verify.h"
@@ -19,17 +20,7 @@
 namespace aclang::driver {
 namespace {
 
-template <class Step>
-void guarded(const ir::Location &location, ir::Diagnostics &diagnostics, Step step) {
-  try {
-    step();
-  } catch (ir::UserError &error) {
-    error.location = error.location ? error.location : location;
-    diagnostics.error(error);
-  } catch (const std::exception &error) {
-    diagnostics.error({location, concat("internal error: ", error.what())});
-  }
-}
+using ir::guarded;
 
 class Compilation {
 public:

@@ -102,6 +102,9 @@ std::vector<std::string> clangArguments(const driver::CommandLine &line, bool is
   // GCC and older Clangs accept `v.template f(x)`, so real programs have it.
   if (isCxx)
     arguments.emplace_back("-Wno-error=missing-template-arg-list-after-template-kw");
+  // The checks keep the host's `simd` loops from being vectorized.
+  if (line.options.checks != image::checks::Mode::Off)
+    arguments.emplace_back("-Wno-pass-failed");
   // Clang is told of the target behind its driver's back, so that it only generates host code.
   if (line.options.offloads && line.options.emit != driver::Emit::OpenMP)
     arguments.insert(arguments.end(), {"-fopenmp", "-Xclang", "-fopenmp-targets=spirv64"});

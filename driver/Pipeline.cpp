@@ -5,7 +5,6 @@
 #include "driver/Hints.h"
 #include "driver/Mapper.h"
 #include "ir/Limits.h"
-#include "ir/Loops.h"
 #include "ir/Verify.h"
 #include "ir/Walk.h"
 #include "ir/passes/ApplyThreadSettings.h"
@@ -15,6 +14,7 @@
 #include "ir/passes/ImplyReductions.h"
 #include "ir/passes/InlineCalls.h"
 #include "ir/passes/MarkIndependentLoops.h"
+#include "ir/passes/MarkLongLoops.h"
 #include "ir/passes/PrivatizeScalars.h"
 #include "ir/passes/RemoveAbstractions.h"
 #include "ir/passes/Simplify.h"
@@ -30,26 +30,6 @@ namespace {
 /// In statements. The polyhedral stage cannot see into a call.
 constexpr size_t smallFunction = 40;
 constexpr size_t checkedFunction = 2000;
-
-/// Lets analysis share out the loops of a region that has no directive inside.
-void markLongLoops(ir::Block &body) {
-  constexpr int64_t shortLoop = 1024;
-  if (ir::contains<ir::Atomic, ir::Critical, ir::Fence>(body))
-    return;
-  for (ir::Stmt &stmt : body) {
-    const auto *loop = stmt.as<ir::For>();
-    if (loop == nullptr) {
-      ir::forEachBlock(stmt, markLongLoops);
-    } else if (ir::contains<ir::For>(loop->body) ||
-               ir::constantOf(ir::tripCount(*loop)).value_or(shortLoop) >= shortLoop) {
-      stmt.as<ir::For>()->isAutomatic = true;
-      ir::walk(stmt.as<ir::For>()->body, [](ir::Stmt &inner) {
-        if (auto *nested = inner.as<ir::For>())
-          nested->isAutomatic = true;
-      });
-    }
-  }
-}
 
 } // namespace
 
@@ -94,7 +74,7 @@ Findings prepareRegion(ir::Region &region, const ir::Functions &functions,
   ir::flattenForks(region.body, diagnostics);
   ir::simplify(region.body);
   if (isSequential && isTuned)
-    markLongLoops(region.body);
+    ir::markLongLoops(region.body);
   polyhedral::parallelizeLoops(
       region, functions,
       {.regroupsFloats = allowsReassociation || (region.isOpenACC && !region.isScop),

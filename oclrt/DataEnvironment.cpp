@@ -446,7 +446,7 @@ void DataEnvironment::makeResident(HostRange range, std::string_view name,
   else
     lanes.write({}, mapping.allocation.buffer, mapping.device, contents.data(), range.size);
   if (observer != nullptr)
-    observer->hasSet(mapping, range);
+    observer->hasInitialized(mapping);
 }
 
 bool DataEnvironment::associate(HostRange range, DevicePointer device) {

@@ -102,6 +102,8 @@ public:
   virtual void hasCopied(const Mapping &mapping, HostRange range, bool toDevice) = 0;
   /// The device's copy of the range has got a value of its own, such as a device address.
   virtual void hasSet(const Mapping &mapping, HostRange range) = 0;
+  /// A global has been given its initial value, which the host's copy may no longer have.
+  virtual void hasInitialized(const Mapping &mapping) = 0;
   virtual void willUnmap(const Mapping &mapping) = 0;
 };
 

@@ -72,6 +72,11 @@ bool isReadable(uintptr_t first, uint64_t size) {
   return tryToRead(first, &byte, 1) && tryToRead(first + size - 1, &byte, 1);
 }
 
+bool isReadOnly(uintptr_t address) {
+  iovec byte{std::bit_cast<void *>(address), 1};
+  return process_vm_readv(getpid(), &byte, 1, &byte, 1, 0) < 0 && errno == EFAULT;
+}
+
 bool isConstantData(uintptr_t address) {
   auto holdsIt = [](dl_phdr_info *object, size_t, void *wanted) {
     uintptr_t offset = *static_cast<uintptr_t *>(wanted) - object->dlpi_addr;

@@ -20,6 +20,9 @@ bool tryToRead(uintptr_t from, void *to, uint64_t size);
 /// Judged by its first and last bytes.
 bool isReadable(uintptr_t first, uint64_t size);
 
+/// Tries to store the byte that is there. False if that cannot be found out.
+bool isReadOnly(uintptr_t address);
+
 /// Whether the address is in the constant data of the program or of a library.
 bool isConstantData(uintptr_t address);
 

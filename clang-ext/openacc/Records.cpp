@@ -1,6 +1,7 @@
 #include "clang-ext/openacc/Records.h"
 
 #include "clang-ext/Messages.h"
+#include "clang-ext/openacc/DataItems.h"
 
 #include <clang/AST/DeclCXX.h>
 #include <clang/AST/ExprCXX.h>
@@ -59,12 +60,6 @@ public:
   }
 
 private:
-  static bool hasSection(const Expr *expr) {
-    expr = expr->IgnoreParenImpCasts();
-    const auto *element = dyn_cast<clang::ArraySubscriptExpr>(expr);
-    return element != nullptr ? hasSection(element->getBase()) : isa<clang::ArraySectionExpr>(expr);
-  }
-
   /// Returns the type of what the expression selects.
   clang::QualType descend(const Expr *expr) {
     expr = expr->IgnoreParenImpCasts();
@@ -123,17 +118,10 @@ private:
   }
 
   void findObject(const Expr *place) {
-    place = place->IgnoreParens();
-    const Expr *whole = nullptr;
-    if (const auto *member = dyn_cast<clang::MemberExpr>(place);
-        member != nullptr && isa<clang::FieldDecl>(member->getMemberDecl()) &&
-        !member->getMemberDecl()->getType()->isReferenceType())
-      whole = member->getBase()->IgnoreParenImpCasts();
-    if (const auto *element = dyn_cast<clang::ArraySubscriptExpr>(place))
-      whole = element->getBase()->IgnoreParenImpCasts();
+    const Expr *whole = wholeOf(place);
     if (whole != nullptr && whole->getType()->isPointerType())
       follow(whole);
-    else if (whole != nullptr && whole->isGLValue())
+    else if (whole != nullptr)
       findObject(whole);
     else
       section.object = build.addressOf(place);
@@ -144,10 +132,7 @@ private:
     if (pointer->HasSideEffects(context, false))
       refuse(context, pointer->getExprLoc(), "an item of a data clause cannot have side effects");
     section.object = build.address(pointer);
-    // A region is given a local pointer's value, and never reads the device's copy of it.
-    const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(nameOf(pointer));
-    if (pointer->isGLValue() && (variable == nullptr || !variable->hasLocalStorage() ||
-                                 variable->getType()->isReferenceType()))
+    if (mayBeAttached(pointer))
       section.holder = build.addressOf(pointer);
   }
 

@@ -1,4 +1,5 @@
 #include "clang-ext/translate/Translation.h"
+#include "clang-ext/openacc/DataItems.h"
 
 #include <clang/AST/ExprCXX.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -11,12 +12,6 @@ using llvm::dyn_cast;
 using llvm::isa;
 
 namespace {
-
-bool hasSection(const Expr *expr) {
-  expr = expr->IgnoreParenImpCasts();
-  const auto *element = dyn_cast<clang::ArraySubscriptExpr>(expr);
-  return element != nullptr ? hasSection(element->getBase()) : isa<clang::ArraySectionExpr>(expr);
-}
 
 class SectionReader {
 public:
@@ -62,7 +57,7 @@ private:
 
   void descend(const Expr *expr) {
     expr = expr->IgnoreParenImpCasts();
-    if (!hasSection(expr)) {
+    if (!openacc::hasSection(expr)) {
       section.base = expr;
       element = operand(expr);
       type = expr->getType();
@@ -107,16 +102,10 @@ private:
   }
 
   void findObject(const Expr *place) {
-    const Expr *whole = nullptr;
-    if (const auto *member = dyn_cast<clang::MemberExpr>(place->IgnoreParens());
-        member != nullptr && isa<clang::FieldDecl>(member->getMemberDecl()) &&
-        !member->getMemberDecl()->getType()->isReferenceType())
-      whole = member->getBase()->IgnoreParenImpCasts();
-    if (const auto *single = dyn_cast<clang::ArraySubscriptExpr>(place->IgnoreParens()))
-      whole = single->getBase()->IgnoreParenImpCasts();
+    const Expr *whole = openacc::wholeOf(place);
     if (whole != nullptr && whole->getType()->isPointerType())
       follow(whole);
-    else if (whole != nullptr && whole->isGLValue())
+    else if (whole != nullptr)
       findObject(whole);
     else
       section.object = "&" + operand(place);
@@ -124,9 +113,7 @@ private:
 
   void follow(const Expr *pointer) {
     section.object = file.spell(pointer);
-    const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(openacc::nameOf(pointer));
-    if (pointer->isGLValue() && (variable == nullptr || !variable->hasLocalStorage() ||
-                                 variable->getType()->isReferenceType()))
+    if (openacc::mayBeAttached(pointer))
       section.holder = "&" + operand(pointer);
   }
 

@@ -4,6 +4,7 @@
 #include "ir/Loops.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Jumps.h"
+#include "ir/analysis/Places.h"
 
 #include <utility>
 
@@ -37,17 +38,13 @@ public:
   VarSet rounds;
 
 private:
-  bool isInvariant(const Expr &expr, const Effects &effects) const {
-    return !readsMemory(expr) && effects.leavesAlone(expr) &&
-           !anyOf(expr, [&](const Expr &node) { return addressTaken.contains(node->variable); });
-  }
-
   /// A loop with a constant stride has been counted from zero, and starts by scaling its counter.
   bool convert(const For &loop, Block &out) {
     const auto *first = loop.body.empty() ? nullptr : loop.body.front().as<Decl>();
     if (first == nullptr || !isConstant(loop.begin, 0) || loop.counter->type != Type::int64() ||
         loop.end->is(Op::Int) || exitsOf(loop.body).any() ||
-        !isInvariant(loop.end, effectsOf(loop.body)) || !anyOf(first->init, [&](const Expr &node) {
+        !isInvariant(loop.end, effectsOf(loop.body), addressTaken) ||
+        !anyOf(first->init, [&](const Expr &node) {
           return node->is(Op::Mul) && node->operands[0]->variable == loop.counter &&
                  constantOf(node->operands[1]) >= longStride;
         }))
@@ -66,13 +63,14 @@ private:
     const Expr &tested = loop.condition->operands[0];
     const Expr &limit = loop.condition->operands[1];
     Effects effects = effectsOf(loop.body);
-    if (step->value->operands[0]->variable != variable || !isInvariant(step->target, effects) ||
+    if (step->value->operands[0]->variable != variable ||
+        !isInvariant(step->target, effects, addressTaken) ||
         !same(tested, cast(limit->type, step->target)) || !limit->type.isInt() ||
         limit->type.bits() < variable->type.bits() ||
         constantOf(stride).value_or(longStride) < longStride)
       return false;
     effects.written.insert(variable);
-    if (!isInvariant(stride, effects) || !isInvariant(limit, effects))
+    if (!isInvariant(stride, effects, addressTaken) || !isInvariant(limit, effects, addressTaken))
       return false;
 
     // With a stride that is not positive the loop has no trips or no end, unless its counter wraps.

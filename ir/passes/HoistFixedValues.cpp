@@ -2,6 +2,7 @@
 
 #include "ir/Build.h"
 #include "ir/Walk.h"
+#include "ir/analysis/Places.h"
 #include "ir/analysis/SharedMemory.h"
 #include "ir/passes/RemoveAbstractions.h"
 #include "ir/passes/Simplify.h"
@@ -51,12 +52,6 @@ Span spanOf(const Expr &place, const Var &pointer) {
 bool mayAlias(const Type &stored, const Type &loaded) {
   return !stored.isScalar() || stored.size() == 1 || loaded.size() == 1 ||
          (stored.kind() == loaded.kind() && stored.size() == loaded.size());
-}
-
-std::string nameOf(const Expr &place) {
-  if (place->is(Op::Member))
-    return place->operands[0]->type.record().fields[place->integer].name;
-  return place->variable ? place->variable->name : nameOf(place->operands[0]);
 }
 
 class Hoister {

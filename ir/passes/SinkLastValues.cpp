@@ -4,6 +4,7 @@
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
 #include "ir/analysis/Jumps.h"
+#include "ir/analysis/Places.h"
 
 namespace aclang::ir {
 namespace {
@@ -32,10 +33,7 @@ public:
   }
 
 private:
-  bool isFixed(const Expr &expr) const {
-    return !readsMemory(expr) && effects.leavesAlone(expr) &&
-           !anyOf(expr, [&](const Expr &node) { return addressTaken.contains(node->variable); });
-  }
+  bool isFixed(const Expr &expr) const { return isInvariant(expr, effects, addressTaken); }
 
   /// The variable, if the statement sets it in every iteration or in none, and from the counter.
   Var onlySet(const Stmt &stmt) const {

@@ -1,6 +1,7 @@
 #include "oclrt/check/Checker.h"
 
 #include "oclrt/check/Findings.h"
+#include "oclrt/check/Threads.h"
 
 #include <algorithm>
 
@@ -15,6 +16,11 @@ thread_local int lockDepth = 0;
 std::vector<std::unique_ptr<Checker>> &allCheckers() {
   static auto *all = new std::vector<std::unique_ptr<Checker>>;
   return *all;
+}
+
+/// A further line for a message. A global has no such place.
+std::string whereMapped(const std::string &site, const std::string &name) {
+  return site == Site().str() ? "" : concat("\n", site, ": note: '", name, "' was mapped here");
 }
 
 } // namespace
@@ -101,6 +107,14 @@ void Checker::hasSet(const Mapping &mapping, HostRange range) {
   Lock lock;
   if (Mirror *mirror = mirrorOf(mapping.host.begin, mapping.device))
     mirror->hasSet(range);
+}
+
+void Checker::hasInitialized(const Mapping &mapping) {
+  Lock lock;
+  if (Mirror *mirror = mirrorOf(mapping.host.begin, mapping.device)) {
+    mirror->hasCopied(mapping.host, true);
+    mirror->suspectAll(false);
+  }
 }
 
 void Checker::willUnmap(const Mapping &mapping) {
@@ -238,8 +252,8 @@ std::string Checker::describeStray(const Access &access, const Finding &finding)
     extent = concat(", elements [",
                     static_cast<int64_t>(section->onDevice.begin - finding.origin) / unit, ":",
                     section->onDevice.size / unit, "]");
-  return concat(start, element, ", which is outside the mapped range", extent, "\n", section->site,
-                ": note: '", section->name, "' was mapped here");
+  return concat(start, element, ", which is outside the mapped range", extent,
+                whereMapped(section->site, section->name));
 }
 
 void Checker::reportFindings(std::span<const Access> accesses) {
@@ -267,7 +281,7 @@ void Checker::reportFindings(std::span<const Access> accesses) {
                     isUnsent ? ", which was never sent or written; copy it to the device"
                              : ", which has changed on the host since it was sent; update the "
                                "device's copy",
-                    "\n", section->site, ": note: '", section->name, "' was mapped here"));
+                    whereMapped(section->site, section->name)));
   }
 }
 
@@ -279,7 +293,7 @@ void Checker::checkRead(Mirror &mirror, HostRange range, const Site &site) const
   if (mirror.holdsDevicePointer(range, memory))
     return mirror.hasSet(range);
   std::string_view name = withoutSection(mirror.name);
-  std::string mapped = concat("\n", mirror.site, ": note: '", mirror.name, "' was mapped here");
+  std::string mapped = whereMapped(mirror.site, mirror.name);
   if (mark == Mirror::Mark::Undefined)
     return report(site, name,
                   concat("the host reads a part of '", name, "' that came from the device, which ",
@@ -306,6 +320,8 @@ void Checker::noteAccess(HostRange range, std::optional<Site> reader) {
           checker->checkRead(*mirror, part, *reader);
         else
           mirror->noteWrite(part);
+        if (mirror->states && mirror->host.overlaps(part))
+          noteUseOfMappedData();
         interest |= mirror->interestIn(start);
       }
     setInterest(start, interest);

@@ -27,6 +27,7 @@ public:
   void willCopy(const Mapping &mapping, HostRange range) override;
   void hasCopied(const Mapping &mapping, HostRange range, bool toDevice) override;
   void hasSet(const Mapping &mapping, HostRange range) override;
+  void hasInitialized(const Mapping &mapping) override;
   void willUnmap(const Mapping &mapping) override;
   /// From now on, only the bounds of the allocation that holds this address are checked.
   void stopWatching(DeviceAddress address);

@@ -2,6 +2,7 @@
 
 #include "oclrt/HostMemory.h"
 #include "oclrt/check/Findings.h"
+#include "oclrt/check/Threads.h"
 
 #include <algorithm>
 #include <bit>
@@ -70,6 +71,8 @@ const char *obstacleTo(Device &device, const RegionRef &region, const RegionCall
     return "it would print twice";
   if (std::ranges::any_of(parameters, isHeap))
     return "it allocates memory, or has a 'static' variable";
+  if (mayHaveCompany())
+    return "other threads may use its data meanwhile";
   if (call.usesHostMemory())
     return "it works on the host's own memory";
   for (size_t i = 0; i < parameters.size(); ++i)
@@ -107,7 +110,7 @@ std::unique_ptr<Comparison> Comparison::start(Runtime &runtime, Device &device,
   std::vector<HostRange> ranges = device.data().reachableFrom(std::move(used));
   std::ranges::sort(ranges, {}, &HostRange::begin);
   for (HostRange range : ranges) {
-    if (isConstantData(range.begin))
+    if (isConstantData(range.begin) || isReadOnly(range.begin))
       continue;
     Piece &piece = comparison->pieces.emplace_back(Piece{range});
     uintptr_t base = device.data().arrayAt(range.begin).second;

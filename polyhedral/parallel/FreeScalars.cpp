@@ -7,6 +7,7 @@
 #include "ir/analysis/Accumulation.h"
 #include "ir/analysis/FlowGraph.h"
 #include "ir/analysis/Jumps.h"
+#include "ir/analysis/Places.h"
 #include "polyhedral/model/Conflicts.h"
 
 #include <algorithm>
@@ -52,12 +53,6 @@ private:
   bool isFixed(const Expr &expr) const {
     return effects.isParameter(expr) &&
            !anyOf(expr, [&](const Expr &node) { return addressTaken.contains(node->variable); });
-  }
-
-  static std::string nameOf(const Expr &place) {
-    if (place->is(Op::Member))
-      return place->operands[0]->type.record().fields[place->integer].name;
-    return place->variable ? place->variable->name : nameOf(place->operands[0]);
   }
 
   bool release(const Expr &place) {

@@ -5,6 +5,7 @@
 #include "ir/Walk.h"
 #include "ir/analysis/Accumulation.h"
 #include "ir/analysis/Jumps.h"
+#include "ir/analysis/Places.h"
 #include "polyhedral/model/Conflicts.h"
 #include "polyhedral/regions/RegionAccesses.h"
 
@@ -149,16 +150,15 @@ private:
     if (!(workshare.overTeams || workshare.overThreads) || mayBeInOrder ||
         contains<Critical, Fence, Barrier>(stmt))
       return;
-    Var scalar = sharedSum(stmt, owned);
-    if (scalar)
+    if (Expr sum = sharedSum(stmt, owned))
       return diagnostics.warning(stmt.location,
-                                 concat("the iterations of this loop all update '", scalar->name,
+                                 concat("the iterations of this loop share a sum in '", nameOf(sum),
                                         "', and so race; add a 'reduction' clause for it"));
-    scalar = carriedScalar(stmt, owned);
+    Var scalar = carriedScalar(stmt, owned);
     std::optional<std::string> fault;
     if (scalar)
       fault = describe(scalar);
-    else if (!workshare.teamChunk && !workshare.threadChunk)
+    else if (isShort(workshare.teamChunk) && isShort(workshare.threadChunk))
       fault = inArrays(workshare);
     if (fault)
       diagnostics.warning(stmt.location, concat("this loop is not independent: ", *fault,
@@ -169,24 +169,47 @@ private:
     return concat("each iteration reads the '", carried->name, "' that the one before it wrote");
   }
 
+  /// A longer chunk may be meant to hold all the iterations that depend on each other.
+  static bool isShort(const Expr &chunk) { return !chunk || isConstant(chunk, 1); }
+
+  /// Such a test, as in `if (i == 0)`, may hold in one iteration only.
+  static bool maySingleOut(const Expr &condition) {
+    return anyOf(condition,
+                 [](const Expr &node) { return node->isComparison() && !readsMemory(node); });
+  }
+
+  static void findStores(const Block &block, std::vector<Expr> &places) {
+    for (const Stmt &stmt : block) {
+      if (const auto *assign = stmt.as<Assign>())
+        places.push_back(assign->target);
+      if (const auto *branch = stmt.as<If>(); branch != nullptr && maySingleOut(branch->condition))
+        continue;
+      forEachBlock(stmt, [&](const Block &inner) { findStores(inner, places); });
+    }
+  }
+
   /// It need not be updated in every iteration, as a count is not.
-  static Var sharedSum(const Stmt &stmt, const VarSet &owned) {
+  static Expr sharedSum(const Stmt &stmt, const VarSet &owned) {
     const Workshare &workshare = *stmt.as<Workshare>();
     Effects effects = effectsOf(stmt);
     if (constantOf(tripCount(workshare.loop())).value_or(2) < 2 ||
         containsExpr(stmt, [](const Expr &expr) { return expr->isTeamQuery(); }))
       return nullptr;
-    for (const Var &variable : effectsOf(workshare.body).written) {
-      if (effects.declared.contains(variable) || owned.contains(variable) ||
-          !accumulationInto(use(variable), workshare.body))
-        continue;
-      bool isUpdated = false;
-      walk(workshare.body,
-           [&](const Stmt &inner) { isUpdated |= definitionIn(inner).first == variable; });
-      if (isUpdated)
-        return variable;
-    }
-    return nullptr;
+    auto isShared = [&](const Expr &place) {
+      bool hasFixedAddress = place->variable || isInvariant(addressOf(place), effects, {});
+      return hasFixedAddress && !anyOf(place, [&](const Expr &node) {
+               return effects.declared.contains(node->variable) || owned.contains(node->variable);
+             });
+    };
+    std::vector<Expr> places;
+    findStores(workshare.body, places);
+    std::erase_if(places, std::not_fn(isShared));
+    constexpr size_t mostPlaces = 48;
+    places.resize(std::min(places.size(), mostPlaces));
+    auto found = std::ranges::find_if(places, [&](const Expr &place) {
+      return accumulationInto(place, workshare.body).has_value();
+    });
+    return found != places.end() ? *found : nullptr;
   }
 
   static bool certainlyReads(const Expr &expr, const Var &variable) {

@@ -137,6 +137,9 @@ class Program:
         if construct != "serial":
             shape = self.maybe(0.3, "num_gangs(3)", "vector_length(8)", "num_workers(2)")
         level = self.pick("", "gang", "gang vector", "independent", "auto", "seq")
+        # Each gang would run the whole loop.
+        if level in ("auto", "seq") and "gangs" in shape:
+            shape = ""
         joined = ""
         if depth == 2 and is_rectangular:
             joined = self.maybe(0.4, "collapse(2)", "collapse(2)", "tile(4, 5)")

@@ -95,7 +95,19 @@ static void lastOfARow(void) {
   }
 }
 
-// CHECK: aclang: error: -foffload-check found 8 mistakes
+int factor = 1, table[N];
+#pragma omp declare target to(factor, table)
+
+static void globalsAreNeverUpdated(void) {
+  factor = 2;
+#pragma omp target
+  // CHECK: .c:[[@LINE+1]]: error: the device reads 'factor', which has changed on the host
+  table[3] = factor;
+  // CHECK: .c:[[@LINE+1]]: error: the host reads 'table', but the device's newer value has not been fetched
+  sink = table[3];
+}
+
+// CHECK: aclang: error: -foffload-check found 10 mistakes
 int main(void) {
   neverSent();
   changedOnHost();
@@ -104,4 +116,5 @@ int main(void) {
   neverFetched();
   neverWritten();
   lastOfARow();
+  globalsAreNeverUpdated();
 }

@@ -9,22 +9,28 @@ void racy(int n, double *a, double *total) {
     a[i] += a[i - 1];
 
   double sum = 0;
-  // CHECK-DAG: races.c:[[@LINE+1]]:{{[0-9]+}}: warning: the iterations of this loop all update 'sum', and so race; add a 'reduction' clause
+  // CHECK-DAG: races.c:[[@LINE+1]]:{{[0-9]+}}: warning: the iterations of this loop share a sum in 'sum', and so race; add a 'reduction' clause
 #pragma omp target teams distribute parallel for map(a[0:n], sum)
   for (int i = 0; i < n; ++i)
     sum += a[i];
 
   int count = 0;
-  // CHECK-DAG: races.c:[[@LINE+1]]:{{[0-9]+}}: warning: the iterations of this loop all update 'count'
+  // CHECK-DAG: races.c:[[@LINE+1]]:{{[0-9]+}}: warning: the iterations of this loop share a sum in 'count'
 #pragma omp target parallel for map(a[0:n])
   for (int i = 0; i < n; ++i)
     if (a[i] > 0)
       ++count;
 
-  // CHECK-DAG: races.c:[[@LINE+1]]:{{[0-9]+}}: warning: this loop is not independent: {{.*}}'total'
+  // CHECK-DAG: races.c:[[@LINE+1]]:{{[0-9]+}}: warning: the iterations of this loop share a sum in 'total'
 #pragma omp target teams distribute parallel for map(a[0:n], total[0:1])
   for (int i = 0; i < n; ++i)
-    *total += a[i];
+    if (a[i] > 0)
+      *total += a[i];
+
+  // CHECK-DAG: races.c:[[@LINE+1]]:{{[0-9]+}}: warning: this loop is not independent: {{.*}}'a'
+#pragma omp target parallel for map(a[0:n]) schedule(static, 1)
+  for (int i = 1; i < n; ++i)
+    a[i] = a[i - 1] + 1;
 
   // CHECK-DAG: races.c:[[@LINE+1]]:{{[0-9]+}}: warning: the iterations share 'sum', and only accumulate into it
 #pragma acc parallel loop copy(a[0:n], sum)
@@ -53,6 +59,10 @@ void sound(int n, double *a) {
 #pragma omp atomic
     sum += own;
   }
+#pragma omp target parallel for map(a[0:n], sum)
+  for (int i = 0; i < n; ++i)
+    if (i == 0)
+      sum += a[i];
 #pragma omp target simd safelen(4) map(a[0:n])
   for (int i = 4; i < n; ++i)
     a[i] += a[i - 4];

@@ -5,6 +5,7 @@
 #include "check.h"
 #include <omp.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { N = 5000 };
 
@@ -87,11 +88,66 @@ static void linkedOnTheDevice(void) {
   EXPECT(seen == 5);
 }
 
+static int sumThroughScratch(int n) {
+  int scratch[n], sum = 0;
+#pragma acc parallel loop create(scratch[0:n]) reduction(+ : sum)
+  for (int i = 0; i < n; ++i)
+    sum += scratch[i] = 1;
+  return sum;
+}
+
+static void stackIsReused(void) {
+  char text[4000];
+  snprintf(text, sizeof text, "%3990d", 7);
+  for (int i = 0; i < 3989; ++i)
+    EXPECT(text[i] == ' ');
+}
+
+static void readOnlyInput(void) {
+  int *zeros = mmap(NULL, 4096, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), seen = 1;
+#pragma omp target map(to : zeros[0:1024]) map(seen)
+  seen += zeros[5];
+  EXPECT(seen == 1);
+  munmap(zeros, 4096);
+}
+
+struct Pair { int given, result; };
+static int givenOf(struct Pair pair) { return pair.given; }
+
+static void passedByValue(void) {
+  struct Pair pair = {4, 0};
+#pragma omp target map(to : pair)
+  pair.result = 9;
+  EXPECT(givenOf(pair) == 4);
+}
+
+static void hostWorksBeside(void) {
+  enum { HALF = 200000 };
+  static int a[2 * HALF];
+#pragma omp target data map(to : a)
+  {
+#pragma omp target teams distribute parallel for nowait
+    for (int i = 0; i < HALF; ++i)
+      a[i] = 1;
+    for (int round = 0; round < 20; ++round)
+      for (int i = HALF; i < 2 * HALF; ++i)
+        ++*(volatile int *)&a[i];
+#pragma omp taskwait
+  }
+  for (int i = HALF; i < 2 * HALF; ++i)
+    EXPECT(a[i] == 20);
+}
+
 int main(void) {
+  EXPECT(sumThroughScratch(900) == 900);
+  stackIsReused();
+  readOnlyInput();
+  passedByValue();
   linkedOnTheDevice();
   scratchIsReused();
   edgesAreTraded();
   bitsAndPadding();
   filledThroughItsAddress();
   sectionBehindAMember();
+  hostWorksBeside();
 }
