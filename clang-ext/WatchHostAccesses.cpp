@@ -116,6 +116,10 @@ private:
       return;
     if (std::optional<automatic::HeapCall> heap = Callees::heapCallOf(call); heap && heap->frees)
       return use(call, call.getArgOperand(0), Use::Frees);
+    if (name == "pthread_create" || name == "thrd_create" || name.contains("_M_start_thread")) {
+      builder.SetInsertPoint(&call);
+      callHook(builder, "__oclrt_check_thread", {});
+    }
     if (name == "munmap" && call.arg_size() == 2)
       return use(call, call.getArgOperand(0), Use::Frees, call.getArgOperand(1));
     if (name == "fwrite" && call.arg_size() == 4) {

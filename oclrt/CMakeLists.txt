@@ -11,8 +11,10 @@ target_link_libraries(oclrt_core PRIVATE ${ACLANG_LIBOMP})
 add_library(oclrt SHARED ${entry_points})
 target_link_libraries(oclrt PRIVATE oclrt_core ${ACLANG_LIBOMP})
 # libomp defines some of the same routines, and they call back into ours.
-target_link_options(oclrt PRIVATE LINKER:-Bsymbolic-functions
-  $<$<NOT:$<BOOL:${ACLANG_SANITIZERS}>>:LINKER:--no-undefined> LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+target_link_options(oclrt PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+if(NOT ACLANG_SANITIZERS)
+  target_link_options(oclrt PRIVATE LINKER:--no-undefined)
+endif()
 set_target_properties(oclrt PROPERTIES SOVERSION 1)
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} include/*.h)
 foreach(header IN LISTS headers)

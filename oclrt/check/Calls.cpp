@@ -39,3 +39,5 @@ OCLRT_EXPORT void __oclrt_check_use(const void *first, uint64_t size, int64_t us
   unnoticed(
       [&] { Checker::noteUse({addressOf(first), size}, static_cast<image::checks::Use>(use)); });
 }
+
+OCLRT_EXPORT void __oclrt_check_thread() { Comparison::noteThread(); }

@@ -1,7 +1,6 @@
 #include "oclrt/check/Checker.h"
 
 #include "oclrt/check/Findings.h"
-#include "oclrt/check/Threads.h"
 
 #include <algorithm>
 
@@ -320,8 +319,6 @@ void Checker::noteAccess(HostRange range, std::optional<Site> reader) {
           checker->checkRead(*mirror, part, *reader);
         else
           mirror->noteWrite(part);
-        if (mirror->states && mirror->host.overlaps(part))
-          noteUseOfMappedData();
         interest |= mirror->interestIn(start);
       }
     setInterest(start, interest);

@@ -2,14 +2,15 @@
 
 #include "oclrt/HostMemory.h"
 #include "oclrt/check/Findings.h"
-#include "oclrt/check/Threads.h"
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstring>
 #include <iomanip>
+#include <unistd.h>
 
+extern "C" int omp_in_parallel();
 extern "C" int omp_get_max_active_levels();
 extern "C" void omp_set_max_active_levels(int levels);
 
@@ -19,6 +20,10 @@ using image::Element;
 namespace {
 
 std::atomic<int> running = 0;
+std::atomic<bool> hasOwnThreads = false;
+
+/// libomp runs a `nowait` construct on a thread of its own.
+bool mayHaveCompany() { return hasOwnThreads || gettid() != getpid() || omp_in_parallel() != 0; }
 
 char *bytesOf(HostRange range) { return std::bit_cast<char *>(range.begin); }
 
@@ -83,6 +88,8 @@ const char *obstacleTo(Device &device, const RegionRef &region, const RegionCall
 }
 
 } // namespace
+
+void Comparison::noteThread() { hasOwnThreads = true; }
 
 bool Comparison::isAnyRunning() { return running > 0; }
 

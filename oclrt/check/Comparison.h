@@ -14,6 +14,8 @@ public:
                                            const RegionRef &region, const RegionCall &call,
                                            std::vector<uintptr_t> used);
   static bool isWanted(const Runtime &runtime, const RegionRef &region);
+  /// The program starts a thread, which could lose its stores to a comparison.
+  static void noteThread();
   /// The host's variables then hold the device's data.
   static bool isAnyRunning();
 
