@@ -7,6 +7,7 @@
 #include <clang/AST/DeclGroup.h>
 #include <clang/AST/GlobalDecl.h>
 #include <clang/CodeGen/ModuleBuilder.h>
+#include <llvm/IR/Constants.h>
 
 namespace aclang::frontend {
 
@@ -32,6 +33,23 @@ std::vector<std::string> emitDeviceOnlyVariables(clang::ASTContext &context,
       symbols.push_back(generator.GetMangledName(variable).str());
   }
   return symbols;
+}
+
+void anchorDeviceVariables(const clang::Decl &declaration, clang::CodeGenerator &generator) {
+  using Attribute = clang::OMPDeclareTargetDeclAttr;
+  if (llvm::isa<clang::NamespaceDecl, clang::LinkageSpecDecl>(declaration))
+    for (const clang::Decl *inner : llvm::cast<clang::DeclContext>(declaration).decls())
+      anchorDeviceVariables(*inner, generator);
+  const auto *variable = llvm::dyn_cast<clang::VarDecl>(&declaration);
+  if (variable == nullptr || !variable->hasInit() || variable->isTemplated() ||
+      variable->getType()->isScalarType() || variable->getType()->isReferenceType() ||
+      !Attribute::isDeclareTargetDeclaration(variable) ||
+      Attribute::getDeviceType(variable) != Attribute::DT_Any ||
+      declaration.getASTContext().getDiagnostics().hasErrorOccurred())
+    return;
+  // Clang tells its table of a replacement only if the old global has a use.
+  llvm::Constant *global = generator.GetAddrOfGlobal(variable, false);
+  llvm::ConstantStruct::getAnon({global});
 }
 
 bool hasDynamicInitializer(const clang::Decl *declaration) {

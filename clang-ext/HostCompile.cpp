@@ -68,6 +68,7 @@ private:
       for (clang::Decl *declaration : group) {
         mic::declareForDevice(*declaration);
         action.edit(*declaration);
+        anchorDeviceVariables(*declaration, action.generator());
       }
       return true;
     }

@@ -116,7 +116,8 @@ private:
       return;
     if (std::optional<automatic::HeapCall> heap = Callees::heapCallOf(call); heap && heap->frees)
       return use(call, call.getArgOperand(0), Use::Frees);
-    if (name == "pthread_create" || name == "thrd_create" || name.contains("_M_start_thread")) {
+    if (Callees::eventOf(call) == image::automatic::Event::StartsThreads &&
+        name != "__kmpc_fork_teams") {
       builder.SetInsertPoint(&call);
       callHook(builder, "__oclrt_check_thread", {});
     }

@@ -104,6 +104,7 @@ Model Model::parse(std::string_view text) {
     Json json = Json::parse(text);
     require(json.is_object() && json.value("format", "") == "aclang-cost-model",
             "it is not a cost model");
+    require(json.at("version").is_number_unsigned(), "it is damaged: it has no version");
     auto found = json.at("version").get<uint64_t>();
     require(found <= version, "it has format " + std::to_string(found) +
                                   ", and this version of aclang reads up to format " +

@@ -22,17 +22,23 @@ int64_t readValue(const std::string &name, const Json &value) {
   return value.get<int64_t>();
 }
 
+uint64_t readCount(const Json &object, const std::string &key) {
+  if (!object.at(key).is_number_unsigned())
+    throw std::runtime_error("it is damaged: '" + key + "' is not a whole number");
+  return object.at(key).get<uint64_t>();
+}
+
 TuningFile read(const Json &json) {
   if (!json.is_object() || json.value("format", "") != formatName)
     throw std::runtime_error("it is not a tuning file");
-  if (auto found = json.at("version").get<uint64_t>(); found > TuningFile::version)
+  if (auto found = readCount(json, "version"); found > TuningFile::version)
     throw std::runtime_error("it has format " + std::to_string(found) +
                              ", and this version of aclang reads up to format " +
                              std::to_string(TuningFile::version));
   TuningFile file{json.value("device", "")};
   for (const Json &region : json.at("regions").get_ref<const Json::array_t &>()) {
     TuningFile::Parameters &parameters =
-        file.regions[{region.at("file").get<std::string>(), region.at("line").get<uint64_t>()}];
+        file.regions[{region.at("file").get<std::string>(), readCount(region, "line")}];
     for (const auto &[name, value] : region.at("parameters").get_ref<const Json::object_t &>())
       parameters[name] = readValue(name, value);
   }

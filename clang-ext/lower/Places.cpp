@@ -1,3 +1,4 @@
+#include "ir/analysis/Places.h"
 #include "clang-ext/lower/BodyLowering.h"
 #include "ir/Build.h"
 #include "ir/analysis/Effects.h"
@@ -191,7 +192,7 @@ BodyLowering::LValue BodyLowering::lvalue(const clang::Expr *expr) {
     return {known->second};
   if (LValue named = namedLValue(expr); named.place) {
     named.isVolatile = expr->getType().isVolatileQualified() && named.bitField == nullptr &&
-                       named.place->type.isNumber();
+                       named.place->type.isNumber() && !ir::isPacked(named.place);
     return named;
   }
   if (const auto *literal = dyn_cast<clang::StringLiteral>(expr))

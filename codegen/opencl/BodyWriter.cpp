@@ -5,6 +5,7 @@
 #include "ir/Limits.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Jumps.h"
+#include "ir/analysis/Places.h"
 
 #include <llvm/Support/DJB.h>
 
@@ -231,6 +232,10 @@ void BodyWriter::write(const Atomic &atomic) {
       write(Assign{atomic.target, atomic.update});
     return;
   }
+  if (isMisaligned(atomic.target))
+    throw UserError(sourceLine,
+                    concat("an atomic operation on '", ir::nameOf(atomic.target),
+                           "' is not possible, because its packed struct misaligns it"));
   const Expr &update = atomic.update;
   if (update && type.isInt() && type.bits() >= 32 && (update->is(Op::Add) || update->is(Op::Sub)) &&
       update->operands[0]->variable == atomic.old && !mentions(update->operands[1], atomic.old))

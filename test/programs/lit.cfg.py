@@ -56,8 +56,9 @@ def quote(*words):
 sanitized = []
 if "sanitize" in parameters:
     sanitized = [f"-fsanitize={parameters['sanitize']}", f"--oclrt-path={parameters['runtime']}"]
-    # The runtime is never torn down, and TSan cannot see how the driver and libomp synchronize.
-    config.environment["ASAN_OPTIONS"] = "detect_leaks=0:exitcode=99"
+    # The runtime is never torn down, PoCL's LLVM replaces signal stacks, and TSan cannot see how
+    # the driver and libomp synchronize.
+    config.environment["ASAN_OPTIONS"] = "detect_leaks=0:exitcode=99:use_sigaltstack=0"
     config.environment["TSAN_OPTIONS"] = "ignore_noninstrumented_modules=1:halt_on_error=1"
 
 offload = ["-fopenmp-targets=spir64", "-I", support]
