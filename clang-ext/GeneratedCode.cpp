@@ -79,8 +79,12 @@ std::string expandMacros(clang::Preprocessor &preprocessor, const std::string &t
 
 StatementReader::StatementReader(clang::Preprocessor &preprocessor)
     : StatementReader([&preprocessor] {
+        // The end of the file would otherwise destroy the lexer that is reading the pragma.
+        bool wasIncremental = preprocessor.isIncrementalProcessingEnabled();
+        preprocessor.enableIncrementalProcessing();
         Token next;
         preprocessor.Lex(next);
+        preprocessor.enableIncrementalProcessing(wasIncremental);
         return next;
       }) {}
 
