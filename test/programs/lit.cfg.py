@@ -55,6 +55,7 @@ def quote(*words):
 
 sanitized = []
 if "sanitize" in parameters:
+    config.available_features.add("sanitized")
     sanitized = [f"-fsanitize={parameters['sanitize']}", f"--oclrt-path={parameters['runtime']}"]
     # The runtime is never torn down, PoCL's LLVM replaces signal stacks, and TSan cannot see how
     # the driver and libomp synchronize.

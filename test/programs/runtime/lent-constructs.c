@@ -164,3 +164,6 @@ int main(void) {
   outlastsConstruct();
   threadsShareInput();
 }
+
+// Under sanitizers the arrays are copied, not lent.
+// UNSUPPORTED: sanitized

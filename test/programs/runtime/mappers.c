@@ -58,3 +58,6 @@ int main(void) {
   }
   EXPECT(cells[0][0] == 400 && !present(cells));
 }
+
+// Clang crashes on a mapper under UBSan.
+// UNSUPPORTED: sanitized

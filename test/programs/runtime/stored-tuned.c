@@ -18,3 +18,5 @@ int main(void) {
     for (int j = 0; j < N; j++)
       EXPECT(product[i][j] == i * N * (N - 1) / 2);
 }
+
+// UNSUPPORTED: sanitized

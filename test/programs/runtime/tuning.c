@@ -61,3 +61,5 @@ int main(void) {
 // PLAIN: reported no parameters
 // RUN: not %aclang --tune=%t.best false 2>&1 | FileCheck %s --check-prefix=FAILS
 // FAILS: failed: status 1
+
+// UNSUPPORTED: sanitized
