@@ -74,7 +74,9 @@ void Checker::hasMapped(std::span<Mapping *const> sections) {
   data.states = std::make_shared<ByteStates>(
       backend, memory, hull(onDevice(sections.front()), onDevice(sections.back())));
   for (const Mapping *section : sections) {
-    data.sections.push_back({onDevice(section), section->host.begin, section->name, section->site});
+    data.sections.push_back({onDevice(section), section->host.begin,
+                             section->device + (section->hostBase - section->host.begin),
+                             section->name, section->site});
     data.states->set(onDevice(section), Unsent);
     for (const Mirror *old : mirrorsIn(section->host))
       mirrors.erase(uintptr_t{old->host.begin});
@@ -234,12 +236,12 @@ std::string Checker::describeStray(const Access &access, const Finding &finding)
   std::string start = concat("the device ", access.writes ? "writes " : "reads ");
   if (finding.origin == 0)
     return concat(start, "through '", access.name, "', which is a null pointer there");
-  const Section *section = sectionNear(finding.origin + finding.offset);
-  // An array may start before its section, and an index may lead anywhere.
-  for (const auto &[host, mirror] : mirrors)
-    if (mirror.states && mirror.device + (mirror.base - host) == finding.origin)
-      section = sectionNear(mirror.device);
-  section = section != nullptr ? section : sectionNear(finding.origin);
+  // The host's memory may lie right beside the device's, and an index may lead anywhere.
+  const Section *section = memory.find(finding.origin) ? sectionNear(finding.origin) : nullptr;
+  for (const auto &[start, data] : watched)
+    for (const Section &each : data.sections)
+      if (each.base == finding.origin || each.onDevice.end() == finding.origin)
+        section = section != nullptr && section->base == finding.origin ? section : &each;
   std::string element = describeElement(access.name, finding.offset, access.elementBytes);
   if (section == nullptr && memory.find(finding.origin))
     return concat(start, element, ", which is outside its allocation");

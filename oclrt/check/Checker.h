@@ -47,6 +47,8 @@ private:
   struct Section {
     HostRange onDevice;
     uintptr_t host;
+    /// Where its array starts on the device, which may be before the section.
+    DeviceAddress base;
     std::string name;
     std::string site;
   };

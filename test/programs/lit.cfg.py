@@ -58,9 +58,14 @@ if "sanitize" in parameters:
     config.available_features.add("sanitized")
     sanitized = [f"-fsanitize={parameters['sanitize']}", f"--oclrt-path={parameters['runtime']}"]
     # The runtime is never torn down, PoCL's LLVM replaces signal stacks, and TSan cannot see how
-    # the driver and libomp synchronize.
+    # the driver synchronizes. Archer tells it of libomp.
     config.environment["ASAN_OPTIONS"] = "detect_leaks=0:exitcode=99:use_sigaltstack=0"
-    config.environment["TSAN_OPTIONS"] = "ignore_noninstrumented_modules=1:halt_on_error=1"
+    config.environment["TSAN_OPTIONS"] = (
+        "ignore_noninstrumented_modules=1:halt_on_error=1:report_thread_leaks=0"
+    )
+    if parameters["sanitize"] == "thread":
+        config.available_features.add("tsan")
+        config.environment["OMP_TOOL_LIBRARIES"] = str(Path(tools).parent / "lib" / "libarcher.so")
 
 offload = ["-fopenmp-targets=spir64", "-I", support]
 stock_clang = [

@@ -151,3 +151,6 @@ int main(void) {
   sectionBehindAMember();
   hostWorksBeside();
 }
+
+// The checks read whole pages, also where the host is at work.
+// UNSUPPORTED: tsan

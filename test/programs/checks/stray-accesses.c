@@ -28,7 +28,7 @@ static void store(double *into, int at) {
 }
 
 int main(int argc, char **argv) {
-  double *a = calloc(N, sizeof *a), *b = calloc(N, sizeof *b), *nowhere = NULL;
+  double *a = calloc(2 * N, sizeof *a), *b = calloc(2 * N, sizeof *b), *nowhere = NULL;
   double *rows[2] = {a, b};
   struct Vector v = {N, a}, *unmapped = &v;
   switch (atoi(argv[1])) {
