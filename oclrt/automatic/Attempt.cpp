@@ -43,6 +43,8 @@ public:
                    : 0;
       bool isInPlace = device->info().reachesHostMemory;
       bool isTrial = forecast && gain <= 0 && isInPlace && forecast->deservesTrial(device->info());
+      if (forecast && gain <= 0 && isInPlace)
+        forecast->startLap(device->info(), isTrial);
       if (!isForced && !isTrial && gain <= 0 && (!mayFetch || isInPlace))
         return tooSlow();
       device->checkRunnable(region);
@@ -152,6 +154,7 @@ private:
 } // namespace
 
 Outcome attempt(Runtime &runtime, const RegionRef &region, const uint64_t *passed, bool isForced) {
+  Forecast::endLap(runtime.profile());
   return Attempt(runtime, region, passed, isForced).run();
 }
 

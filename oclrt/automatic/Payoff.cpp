@@ -118,14 +118,18 @@ double Forecast::secondsOnDevice(const image::Plan &plan, const DeviceInfo &devi
 
 bool Forecast::deservesTrial(const DeviceInfo &device) {
   constexpr double nearMiss = 3;
-  constexpr double patience = 20;
+  constexpr double patience = 6;
   constexpr double leastSecondsSpent = 0.05;
   constexpr int mostTrials = 2;
+  static double spentByAll = 0;
   std::scoped_lock lock(forecasting);
   OnDevice &own = known.onDevices[&device];
-  own.spentOnHost += known.onHost;
-  return own.trials < mostTrials && own.seconds < nearMiss * known.onHost &&
-         own.spentOnHost > std::max(patience * own.seconds, leastSecondsSpent);
+  double onHost = std::max(known.onHost, std::isfinite(own.laps[0]) ? own.laps[0] : 0);
+  own.spentOnHost += onHost;
+  spentByAll += known.onHost;
+  return own.trials < mostTrials && own.seconds < nearMiss * onHost &&
+         own.spentOnHost > patience * std::max(own.seconds, onHost / 2) &&
+         spentByAll > leastSecondsSpent;
 }
 
 void Forecast::noteTrial(const DeviceInfo &device, double seconds) {
@@ -133,6 +137,27 @@ void Forecast::noteTrial(const DeviceInfo &device, double seconds) {
   OnDevice &own = known.onDevices[&device];
   ++own.trials;
   own.seconds = std::min(own.seconds, handOverSeconds + margin * seconds);
+}
+
+thread_local std::optional<Forecast::Lap> Forecast::lap;
+
+void Forecast::startLap(const DeviceInfo &device, bool isOnDevice) {
+  std::scoped_lock lock(forecasting);
+  lap = Lap{&known.onDevices[&device], known.onHost, isOnDevice, profile.secondsOfStartup()};
+}
+
+void Forecast::endLap(const Profile &profile) {
+  if (!lap)
+    return;
+  double seconds = lap->stopwatch.seconds() - (profile.secondsOfStartup() - lap->startup);
+  std::scoped_lock lock(forecasting);
+  OnDevice &own = *lap->own;
+  double &shortest = own.laps.at(lap->isOnDevice ? 1 : 0);
+  shortest = std::min(shortest, seconds);
+  constexpr double noise = 1.1;
+  if (double gain = own.laps[0] - noise * own.laps[1]; std::isfinite(gain) && gain > 0)
+    own.seconds = std::min(own.seconds, lap->predictedOnHost - gain);
+  lap.reset();
 }
 
 double secondsToMove(uint64_t bytes) { return static_cast<double>(bytes) / bytesPerSecond; }

@@ -5,6 +5,8 @@
 #include "oclrt/Profile.h"
 #include "oclrt/automatic/Arguments.h"
 
+#include <cmath>
+
 /// Predicts where a region is faster, with the advisor's cost model.
 namespace aclang::oclrt::automatic {
 
@@ -24,11 +26,26 @@ public:
   bool deservesTrial(const DeviceInfo &device);
   void noteTrial(const DeviceInfo &device, double seconds);
 
+  /// Nothing says when the host has finished a loop. So a lap lasts until the next parallel loop,
+  /// on either side, and the sequential code in between cancels out.
+  void startLap(const DeviceInfo &device, bool isOnDevice);
+  static void endLap(const Profile &profile);
+
 private:
   struct OnDevice {
     double seconds = 0;
     double spentOnHost = 0;
     int trials = 0;
+    /// The shortest on the host, and on the device.
+    std::array<double, 2> laps = {HUGE_VAL, HUGE_VAL};
+  };
+
+  struct Lap {
+    OnDevice *own;
+    double predictedOnHost;
+    bool isOnDevice;
+    double startup;
+    Stopwatch stopwatch;
   };
 
   struct Times {
@@ -43,6 +60,7 @@ private:
   static Times &timesOf(const image::Region &region, const Arguments &arguments, int threads,
                         Profile &profile);
 
+  static thread_local std::optional<Lap> lap;
   Profile &profile;
   Times &known;
 };
