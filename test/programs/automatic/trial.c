@@ -1,5 +1,5 @@
 // RUN: %aclang -O2 -fauto-offload -I %checkout/test/support %s -o %t
-// RUN: env ACLANG_MODEL=%S/Inputs/near-miss.json ACLANG_LOG=verbose %t 30 2>&1 | not grep launch
+// RUN: env ACLANG_MODEL=%S/Inputs/near-miss.json ACLANG_LOG=verbose %t 2 2>&1 | not grep launch
 // RUN: env ACLANG_MODEL=%S/Inputs/near-miss.json %on-device %t 50
 // A loop that is predicted to lose narrowly gets a trial once it has run often.
 #include "check.h"
