@@ -56,6 +56,8 @@ def quote(*words):
 sanitized = []
 if "sanitize" in parameters:
     config.available_features.add("sanitized")
+    # Sanitizers refuse Intel's driver for GPUs.
+    config.environment.setdefault("OCL_ICD_VENDORS", "pocl.icd")
     sanitized = [f"-fsanitize={parameters['sanitize']}", f"--oclrt-path={parameters['runtime']}"]
     # The runtime is never torn down, PoCL's LLVM replaces signal stacks, and TSan cannot see how
     # the driver synchronizes. Archer tells it of libomp.
