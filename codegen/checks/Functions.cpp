@@ -45,14 +45,15 @@ Expr has(const Expr &states, State state) {
   return ne(binary(Op::BitAnd, states, int64(state)), int64(0));
 }
 
+/// Those with which `admit` and `admitAnywhere` both start.
+std::array<Expr, 6> addAccessParameters(Definition &made) {
+  return {made.words("report"), made.number("access"), made.number("touch"),
+          made.number("size"),  made.number("origin"), made.number("offset")};
+}
+
 Function defineAdmit() {
   Definition made(admit, Type::boolean());
-  Expr report = made.words("report");
-  Expr access = made.number("access");
-  Expr touch = made.number("touch");
-  Expr size = made.number("size");
-  Expr origin = made.number("origin");
-  Expr offset = made.number("offset");
+  auto [report, access, touch, size, origin, offset] = addAccessParameters(made);
   Expr first = made.number("first");
   Expr end = made.number("end");
   Expr states = made.parameter("states", Type::pointer(Type::byte()));
@@ -127,12 +128,7 @@ std::array<Expr, 3> findEntry(Definition &made, const Expr &address) {
 
 Function defineAdmitAnywhere() {
   Definition made(admitAnywhere, Type::boolean());
-  Expr report = made.words("report");
-  Expr access = made.number("access");
-  Expr touch = made.number("touch");
-  Expr size = made.number("size");
-  Expr origin = made.number("origin");
-  Expr offset = made.number("offset");
+  auto [report, access, touch, size, origin, offset] = addAccessParameters(made);
   auto [begin, end, states] = findEntry(made, add(origin, offset));
   Expr result = made.local("result", boolean(false));
   made.add(Call{admit,
