@@ -1,6 +1,5 @@
 #include "clang-ext/DeviceParse.h"
 
-#include "clang-ext/OpenMPPragmas.h"
 #include "clang-ext/hmpp/Codelets.h"
 #include "clang-ext/hmpp/Pragmas.h"
 #include "clang-ext/lower/OpenACC.h"
@@ -8,6 +7,7 @@
 #include "clang-ext/openacc/Captures.h"
 #include "clang-ext/openacc/Declarations.h"
 #include "clang-ext/openacc/Pragmas.h"
+#include "clang-ext/pragmas/OpenMPPragmas.h"
 #include "clang-ext/translate/Translation.h"
 #include "ir/Guarded.h"
 

@@ -4,7 +4,8 @@ set(entry_points Entry.cpp automatic/Calls.cpp check/Calls.cpp hmpp/Directives.c
 aclang_component(oclrt_core
   USES aclang_costmodel aclang_image aclang_targets
   PRIVATE OpenCL::OpenCL Threads::Threads nlohmann_json::nlohmann_json
-  EXCLUDE ${entry_points} BuildBinaryMain.cpp ListDevices.cpp PrebuildMain.cpp cuda/CudaDriver.cpp)
+  EXCLUDE ${entry_points} cuda/CudaDriver.cpp
+    helpers/BuildBinaryMain.cpp helpers/ListDevices.cpp helpers/PrebuildMain.cpp)
 set_source_files_properties(native/HostCores.cpp PROPERTIES COMPILE_OPTIONS -fopenmp)
 target_link_libraries(oclrt_core PRIVATE ${ACLANG_LIBOMP})
 
@@ -31,7 +32,7 @@ if(CUDAToolkit_FOUND)
 endif()
 
 function(add_helper name source)
-  add_executable(${name} ${source})
+  add_executable(${name} helpers/${source})
   target_link_libraries(${name} PRIVATE oclrt)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 endfunction()

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "oclrt/Backlog.h"
-#include "oclrt/DataEnvironment.h"
 #include "oclrt/Registry.h"
 #include "oclrt/Requirements.h"
 #include "oclrt/Settings.h"
 #include "oclrt/check/Checker.h"
+#include "oclrt/data/DataEnvironment.h"
+#include "oclrt/launch/Backlog.h"
 
 #include <set>
 

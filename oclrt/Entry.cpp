@@ -2,9 +2,9 @@
 
 #include "image/PrebuiltFile.h"
 #include "image/WholeProgram.h"
-#include "oclrt/Lending.h"
 #include "oclrt/Prebuild.h"
 #include "oclrt/Runtime.h"
+#include "oclrt/data/Lending.h"
 
 #include <cstdio>
 #include <fstream>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "oclrt/Device.h"
-#include "oclrt/Tuning.h"
+#include "oclrt/launch/Tuning.h"
 
 #include <set>
 

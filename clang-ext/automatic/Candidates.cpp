@@ -1,6 +1,6 @@
 #include "clang-ext/automatic/Candidates.h"
 
-#include "clang-ext/AstBuilder.h"
+#include "clang-ext/host/AstBuilder.h"
 #include "clang-ext/lower/HostSemantics.h"
 
 #include <clang/AST/StmtOpenMP.h>

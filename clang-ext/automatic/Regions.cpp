@@ -1,9 +1,9 @@
 #include "clang-ext/automatic/Regions.h"
 
 #include "clang-ext/DeviceParse.h"
-#include "clang-ext/HostModule.h"
 #include "clang-ext/automatic/Callees.h"
 #include "clang-ext/automatic/Lowering.h"
+#include "clang-ext/host/HostModule.h"
 #include "clang-ext/lower/HostSemantics.h"
 
 #include <clang/AST/StmtOpenMP.h>

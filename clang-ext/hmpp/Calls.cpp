@@ -1,8 +1,8 @@
 // Call sites and regions.
 #include "clang-ext/hmpp/HostCode.h"
 
-#include "clang-ext/OuterVariables.h"
 #include "clang-ext/hmpp/Codelets.h"
+#include "clang-ext/pragmas/OuterVariables.h"
 #include "image/Hmpp.h"
 #include "ir/Diagnostics.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "clang-ext/GeneratedCode.h"
-#include "clang-ext/PragmaHandlers.h"
+#include "clang-ext/pragmas/GeneratedCode.h"
+#include "clang-ext/pragmas/PragmaHandlers.h"
 
 /// The syntax of `#pragma hmpp [<group>] [label] directive, clause...`.
 namespace aclang::frontend::hmpp {

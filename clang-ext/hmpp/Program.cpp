@@ -1,8 +1,8 @@
 #include "clang-ext/hmpp/Program.h"
 
 #include "clang-ext/Identifiers.h"
-#include "clang-ext/OuterVariables.h"
 #include "clang-ext/hmpp/Codelets.h"
+#include "clang-ext/pragmas/OuterVariables.h"
 #include "ir/Diagnostics.h"
 
 #include <clang/AST/ASTContext.h>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "clang-ext/GeneratedCode.h"
-#include "clang-ext/PragmaHandlers.h"
+#include "clang-ext/pragmas/GeneratedCode.h"
+#include "clang-ext/pragmas/PragmaHandlers.h"
 
 /// The syntax of `#pragma offload` and its relatives. Expressions are text, and empty if absent.
 namespace aclang::frontend::mic {

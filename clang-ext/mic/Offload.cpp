@@ -1,6 +1,6 @@
 #include "clang-ext/mic/Offload.h"
 
-#include "clang-ext/OuterVariables.h"
+#include "clang-ext/pragmas/OuterVariables.h"
 #include "image/Mic.h"
 #include "ir/Diagnostics.h"
 

@@ -1,8 +1,8 @@
 #include "clang-ext/openacc/Pragmas.h"
 
-#include "clang-ext/PragmaHandlers.h"
 #include "clang-ext/openacc/Reductions.h"
 #include "clang-ext/openacc/Scops.h"
+#include "clang-ext/pragmas/PragmaHandlers.h"
 
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/PreprocessorOptions.h>

@@ -1,6 +1,6 @@
 #include "clang-ext/openacc/Scops.h"
 
-#include "clang-ext/PragmaHandlers.h"
+#include "clang-ext/pragmas/PragmaHandlers.h"
 
 #include <clang/AST/ParentMapContext.h>
 #include <clang/Frontend/CompilerInstance.h>

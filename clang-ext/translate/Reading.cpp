@@ -1,6 +1,6 @@
 #include "clang-ext/translate/Reading.h"
 
-#include "clang-ext/PragmaHandlers.h"
+#include "clang-ext/pragmas/PragmaHandlers.h"
 
 namespace aclang::frontend::translate {
 namespace {

@@ -1,7 +1,7 @@
 // The part of SourceEditor that turns its edits into text.
 #include "clang-ext/translate/SourceEditor.h"
 
-#include "clang-ext/GeneratedCode.h"
+#include "clang-ext/pragmas/GeneratedCode.h"
 #include "ir/Diagnostics.h"
 
 #include <clang/Lex/HeaderSearch.h>

@@ -1,8 +1,8 @@
 #include "clang-ext/translate/SourceEditor.h"
 
-#include "clang-ext/GeneratedCode.h"
 #include "clang-ext/Identifiers.h"
 #include "clang-ext/openacc/Syntax.h"
+#include "clang-ext/pragmas/GeneratedCode.h"
 #include "ir/Diagnostics.h"
 
 #include <clang/AST/StmtCXX.h>

@@ -2,8 +2,8 @@
 
 #include "clang-ext/FindDeviceCode.h"
 #include "clang-ext/Frontend.h"
-#include "clang-ext/GeneratedCode.h"
 #include "clang-ext/openacc/Captures.h"
+#include "clang-ext/pragmas/GeneratedCode.h"
 #include "clang-ext/translate/SourceEditor.h"
 
 namespace clang {

@@ -1,8 +1,8 @@
 #include "oclrt/automatic/Arguments.h"
 
-#include "oclrt/Arithmetic.h"
 #include "oclrt/HostMemory.h"
 #include "oclrt/automatic/Residence.h"
+#include "oclrt/launch/Arithmetic.h"
 
 #include <bit>
 #include <cstring>

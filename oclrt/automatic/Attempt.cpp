@@ -1,8 +1,8 @@
 #include "oclrt/automatic/Attempt.h"
 
-#include "oclrt/PlanRunner.h"
 #include "oclrt/automatic/Payoff.h"
 #include "oclrt/automatic/Placement.h"
+#include "oclrt/launch/PlanRunner.h"
 
 #include <cfenv>
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oclrt/DataTable.h"
+#include "oclrt/data/DataTable.h"
 
 namespace aclang::oclrt::automatic {
 

@@ -2,8 +2,8 @@
 
 #include "costmodel/Workload.h"
 #include "oclrt/Backend.h"
-#include "oclrt/Profile.h"
 #include "oclrt/automatic/Arguments.h"
+#include "oclrt/report/Profile.h"
 
 #include <cmath>
 

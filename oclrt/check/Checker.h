@@ -1,8 +1,8 @@
 #pragma once
 
-#include "oclrt/DataEnvironment.h"
 #include "oclrt/Settings.h"
 #include "oclrt/check/Mirror.h"
+#include "oclrt/data/DataEnvironment.h"
 
 namespace aclang::oclrt::check {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oclrt/RegionCall.h"
+#include "oclrt/launch/RegionCall.h"
 
 namespace aclang::oclrt::check {
 

@@ -1,7 +1,7 @@
 #include "oclrt/native/NativeBackend.h"
 
 #include "oclrt/HostMemory.h"
-#include "oclrt/Profile.h"
+#include "oclrt/report/Profile.h"
 
 #include <omp.h>
 

@@ -1,7 +1,7 @@
 #include "oclrt/openacc/Clauses.h"
 
 #include "oclrt/HostMemory.h"
-#include "oclrt/StridedSection.h"
+#include "oclrt/data/StridedSection.h"
 
 #include <algorithm>
 

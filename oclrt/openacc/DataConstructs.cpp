@@ -1,6 +1,6 @@
 #include "oclrt/openacc/DataConstructs.h"
 
-#include "oclrt/Lending.h"
+#include "oclrt/data/Lending.h"
 #include "oclrt/openacc/Queues.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 // The calls that host code makes for OpenACC directives. image/OpenACC.h describes them.
 
-#include "oclrt/Lending.h"
+#include "oclrt/data/Lending.h"
 #include "oclrt/openacc/ComputeConstruct.h"
 #include "oclrt/openacc/DataConstructs.h"
 #include "oclrt/openacc/Devices.h"

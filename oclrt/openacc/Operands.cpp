@@ -1,7 +1,7 @@
 #include "oclrt/openacc/Operands.h"
 
-#include "oclrt/Lending.h"
-#include "oclrt/Members.h"
+#include "oclrt/data/Lending.h"
+#include "oclrt/data/Members.h"
 #include "oclrt/openacc/DataConstructs.h"
 
 #include <algorithm>

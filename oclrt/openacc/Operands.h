@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oclrt/PlanRunner.h"
+#include "oclrt/launch/PlanRunner.h"
 #include "oclrt/openacc/Clauses.h"
 
 namespace aclang::oclrt::openacc {

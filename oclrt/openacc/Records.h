@@ -1,8 +1,8 @@
 #pragma once
 
 #include "image/OpenACC.h"
-#include "oclrt/RegionCall.h"
 #include "oclrt/include/openacc.h"
+#include "oclrt/launch/RegionCall.h"
 
 namespace aclang::oclrt::openacc {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "oclrt/Backend.h"
-#include "oclrt/Profile.h"
 #include "oclrt/Settings.h"
+#include "oclrt/report/Profile.h"
 
 namespace aclang::oclrt::opencl {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "oclrt/KernelCache.h"
-#include "oclrt/Profile.h"
 #include "oclrt/opencl/Api.h"
+#include "oclrt/report/Profile.h"
 
 namespace aclang::oclrt::opencl {
 

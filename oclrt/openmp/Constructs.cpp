@@ -1,7 +1,7 @@
 // The calls that Clang's host code makes for target constructs: the interface of libomptarget.
 
-#include "oclrt/Lending.h"
-#include "oclrt/StridedSection.h"
+#include "oclrt/data/Lending.h"
+#include "oclrt/data/StridedSection.h"
 #include "oclrt/openmp/HelperThreads.h"
 #include "oclrt/openmp/TargetRegion.h"
 

@@ -1,6 +1,6 @@
 #include "oclrt/openmp/MapList.h"
 
-#include "oclrt/StridedSection.h"
+#include "oclrt/data/StridedSection.h"
 
 #include <bit>
 

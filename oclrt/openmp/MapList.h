@@ -1,6 +1,6 @@
 #pragma once
 
-#include "oclrt/RegionCall.h"
+#include "oclrt/launch/RegionCall.h"
 
 /// The arrays in which Clang's host code describes a construct's data.
 namespace aclang::oclrt::openmp {

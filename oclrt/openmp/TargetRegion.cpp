@@ -1,9 +1,9 @@
 #include "oclrt/openmp/TargetRegion.h"
 
-#include "oclrt/HostFallback.h"
-#include "oclrt/Lending.h"
-#include "oclrt/Members.h"
 #include "oclrt/check/Comparison.h"
+#include "oclrt/data/Lending.h"
+#include "oclrt/data/Members.h"
+#include "oclrt/launch/HostFallback.h"
 
 #include <algorithm>
 

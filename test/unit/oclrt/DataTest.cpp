@@ -1,5 +1,5 @@
-#include "oclrt/Backlog.h"
-#include "oclrt/DataEnvironment.h"
+#include "oclrt/data/DataEnvironment.h"
+#include "oclrt/launch/Backlog.h"
 
 #include <gtest/gtest.h>
 
