@@ -9,6 +9,7 @@
 #include "codegen/TemporaryFile.h"
 #include "driver/Compilation.h"
 #include "driver/Installation.h"
+#include "driver/Output.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>

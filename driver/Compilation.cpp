@@ -5,6 +5,7 @@
 #include "codegen/Spir.h"
 #include "codegen/checks/InsertChecks.h"
 #include "driver/Hints.h"
+#include "driver/Output.h"
 #include "driver/Pipeline.h"
 #include "driver/Units.h"
 #include "ir/Guarded.h"
@@ -14,8 +15,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Demangle/Demangle.h>
-#include <llvm/Support/Error.h>
-#include <llvm/Support/raw_ostream.h>
 
 namespace aclang::driver {
 namespace {
@@ -175,14 +174,6 @@ image::Image finishImage(codegen::ImageBuilder &builder, const frontend::DeviceS
     codegen::deriveFormats(image.programs, options.formats,
                            {config::spirClang, config::spirvTranslator});
   return image;
-}
-
-void writeOutput(const std::string &path, const std::string &bytes) {
-  if (llvm::Error error = llvm::writeToOutput(path, [&](llvm::raw_ostream &out) {
-        out << bytes;
-        return llvm::Error::success();
-      }))
-    throw ir::UserError({}, "cannot write " + llvm::toString(std::move(error)));
 }
 
 frontend::DeviceCode compileDeviceCode(frontend::DeviceSource source, const CommandLine &line,

@@ -26,7 +26,4 @@ frontend::DeviceCode compileDeviceCode(frontend::DeviceSource source, const Comm
 image::Image compileImage(frontend::DeviceSource source, const Options &options,
                           ir::Diagnostics &diagnostics);
 
-/// The file appears whole or not at all. Throws UserError.
-void writeOutput(const std::string &path, const std::string &bytes);
-
 } // namespace aclang::driver

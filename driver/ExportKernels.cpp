@@ -1,6 +1,7 @@
 #include "driver/ExportKernels.h"
 
 #include "driver/Compilation.h"
+#include "driver/Output.h"
 #include "image/WholeProgram.h"
 
 #include <algorithm>

@@ -4,6 +4,7 @@
 #include "codegen/Parameters.h"
 #include "driver/Compilation.h"
 #include "driver/HostRegions.h"
+#include "driver/Output.h"
 #include "driver/Pipeline.h"
 #include "ir/passes/SplitSerialCode.h"
 #include "polyhedral/parallel/DescribeLoops.h"

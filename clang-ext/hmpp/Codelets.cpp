@@ -5,7 +5,6 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
-#include <clang/Lex/Lexer.h>
 #include <llvm/ADT/SetVector.h>
 
 namespace aclang::frontend::hmpp {
@@ -78,10 +77,7 @@ void admitGlobals(const std::vector<const clang::FunctionDecl *> &functions) {
 }
 
 bool isHmpp(const clang::OpenACCConstructStmt &compute, const clang::ASTContext &context) {
-  const clang::SourceManager &sources = context.getSourceManager();
-  llvm::SmallString<16> buffer;
-  return clang::Lexer::getSpelling(sources.getSpellingLoc(compute.getDirectiveLoc()), buffer,
-                                   sources, context.getLangOpts()) == computeSpelling;
+  return openacc::spellingOf(compute, context) == computeSpelling;
 }
 
 } // namespace aclang::frontend::hmpp

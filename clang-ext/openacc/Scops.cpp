@@ -52,10 +52,7 @@ void readScopPragmas(clang::CompilerInstance &compiler, const std::function<void
 }
 
 bool isScop(const Construct &compute, const clang::ASTContext &context) {
-  const clang::SourceManager &sources = context.getSourceManager();
-  llvm::SmallString<16> buffer;
-  return clang::Lexer::getSpelling(sources.getSpellingLoc(compute.getDirectiveLoc()), buffer,
-                                   sources, context.getLangOpts()) == spelling;
+  return spellingOf(compute, context) == spelling;
 }
 
 std::optional<std::string> obstacleToScop(const Construct &scop, clang::ASTContext &context) {

@@ -3,6 +3,8 @@
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
 
 namespace aclang::frontend::openacc {
 
@@ -64,6 +66,14 @@ Compute computeKindOf(const clang::Stmt *stmt) {
   default:
     return Compute::None;
   }
+}
+
+std::string spellingOf(const Construct &construct, const clang::ASTContext &context) {
+  const clang::SourceManager &sources = context.getSourceManager();
+  llvm::SmallString<16> buffer;
+  return clang::Lexer::getSpelling(sources.getSpellingLoc(construct.getDirectiveLoc()), buffer,
+                                   sources, context.getLangOpts())
+      .str();
 }
 
 clang::Stmt *&bodyOf(const Construct &construct) {

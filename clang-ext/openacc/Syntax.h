@@ -18,6 +18,9 @@ inline bool isLoop(const clang::Stmt *stmt) {
   return llvm::isa_and_nonnull<clang::OpenACCLoopConstruct, clang::OpenACCCombinedConstruct>(stmt);
 }
 
+/// The directive's name in the text. Scops and HMPP's directives reach the parser as `kernels`.
+std::string spellingOf(const Construct &construct, const clang::ASTContext &context);
+
 /// The statement under a directive that has one.
 clang::Stmt *&bodyOf(const Construct &construct);
 

@@ -2,24 +2,14 @@
 
 #include "oclrt/Backend.h"
 #include "oclrt/report/IdleTransfers.h"
+#include "oclrt/report/Stopwatch.h"
 #include "oclrt/report/Trace.h"
 
 #include <atomic>
-#include <chrono>
 #include <map>
 #include <mutex>
 
 namespace aclang::oclrt {
-
-class Stopwatch {
-public:
-  double seconds() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  }
-
-private:
-  std::chrono::steady_clock::time_point start = std::chrono::steady_clock::now();
-};
 
 /// What the program has done with devices so far. Thread-safe.
 class Profile {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "oclrt/Messages.h"
+#include "oclrt/report/Stopwatch.h"
 
-#include <chrono>
 #include <deque>
 #include <mutex>
 
@@ -27,15 +27,13 @@ public:
 
   bool isWanted = false;
 
-  double now() const {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - origin).count();
-  }
+  double now() const { return sinceStart.seconds(); }
   void add(Span span);
   /// In Chrome's trace format.
   std::string json() const;
 
 private:
-  std::chrono::steady_clock::time_point origin = std::chrono::steady_clock::now();
+  Stopwatch sinceStart;
   mutable std::mutex mutex;
   std::deque<Span> spans;
   uint64_t leftOut = 0;
