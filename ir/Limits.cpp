@@ -13,7 +13,7 @@ struct Depth {
 void checkDepth(const Block &block, Depth outer, const Location &where) {
   for (const Stmt &stmt : block) {
     const Location &here = stmt.location ? stmt.location : where;
-    size_t loops = outer.loops + (stmt.is<For, While, Workshare>() ? 1 : 0);
+    size_t loops = outer.loops + (stmt.is<For, While>() ? 1 : 0);
     if (loops > deepestLoops)
       throw UserError(here, concat("loops nest more than ", deepestLoops,
                                    " deep here, which is the limit in a region"));
