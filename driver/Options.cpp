@@ -90,6 +90,7 @@ public:
         observe(result.clang.back());
       isValue = !isValue && takesNextArgument(argument);
     }
+    options.offloads |= options.acceptsMic;
     if (options.emit)
       takeOutput();
     if (options.emit == Emit::OpenMP)
@@ -230,8 +231,8 @@ private:
       options.acceptsScops = flag == "-fscop";
     } else if (flag == "-fhmpp" || flag == "-fno-hmpp") {
       options.acceptsHmpp = flag == "-fhmpp";
-    } else if (flag == "-fmic-offload") {
-      options.acceptsMic = options.offloads = true;
+    } else if (flag == "-fmic-offload" || flag == "-fno-mic-offload") {
+      options.acceptsMic = flag == "-fmic-offload";
     } else if (flag == "-fauto-offload" || flag == "-fno-auto-offload") {
       options.autoOffload = flag == "-fauto-offload" ? AutoOffload::WherePaying : AutoOffload::Off;
     } else if (name == "-fauto-offload") {
