@@ -50,6 +50,8 @@ void HostArguments::describe(image::Region &entry, const Region &counted,
       own.fillsExtent = extents[i].isFilled;
       if (const Expr &condition = extents[i].isFilledIf)
         own.fillsExtentIf = {writeValue(counted, select(condition, int64(1), int64(0)))};
+      for (const Expr &value : extents[i].overwritten)
+        own.overwritten.push_back(writeValue(counted, value));
     }
     entry.parameters[i] = std::move(own);
   }

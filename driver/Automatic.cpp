@@ -112,7 +112,7 @@ public:
     image::Effort effort = effortOf(
         counted, work, ir::ceilDiv(work.forks, ir::int64(isTiledInTime ? stepsInLaunch : 1)),
         ir::contains<ir::Fork>(region.body));
-    std::vector<ir::Extent> extents = polyhedral::findExtents(counted);
+    std::vector<ir::Extent> extents = polyhedral::findExtents(counted, polyhedral::Gaps::Found);
     auto write = [&](codegen::ImageBuilder &into) {
       into.addRegion(region, {}, source.embeddedPath(*region.location.file));
       arguments.describe(into.latestRegion(), counted, extents);

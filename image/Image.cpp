@@ -80,6 +80,9 @@ void check(const Parameter &parameter, const Region &region) {
                                    : parameter.extent.size() == 2 && parameter.type.isPointer);
   for (const Value &condition : parameter.fillsExtentIf)
     checkWithoutDevice(condition, region.parameters.size());
+  require(parameter.overwritten.size() % 2 == 0);
+  for (const Value &value : parameter.overwritten)
+    checkWithoutDevice(value, region.parameters.size());
   require(parameter.element == Element::Other ||
           (parameter.element <= Element::Float && parameter.elementBytes - 1 < sizeof(uint64_t)));
   for (const Value &offset : parameter.extent) {

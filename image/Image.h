@@ -251,10 +251,14 @@ struct Parameter {
   /// What a pointer points to, or the elements of that if it is an array.
   Element element = Element::Other;
   uint64_t elementBytes = 0;
+  /// For -fauto-offload, if known: rows of the extent that the region writes before it reads them.
+  /// The offset of the first and the bytes in each, which may be zero. Then a count and a stride
+  /// for each dimension, innermost first.
+  std::vector<Value> overwritten;
   auto fields() {
     return std::tie(name, type, reads, writes, symbol, holderBytes, isInert, unit, nestedCaptures,
                     members, extent, fillsExtent, pointers, holdsPointers, source, variableBytes,
-                    isCompared, fillsExtentIf, element, elementBytes);
+                    isCompared, fillsExtentIf, element, elementBytes, overwritten);
   }
 };
 

@@ -16,6 +16,8 @@ struct Extent {
   bool isCertain = false;
   /// Null, or a condition on the same parameters under which it is filled after all.
   Expr isFilledIf;
+  /// Empty, or rows that it writes before it reads them, as `image::Parameter` describes them.
+  std::vector<Expr> overwritten;
 };
 
 /// An extent in whole elements, as a person would write it in a clause.

@@ -5,73 +5,35 @@
 #include "polyhedral/emit/IslToIr.h"
 #include "polyhedral/model/Conflicts.h"
 #include "polyhedral/model/Guards.h"
+#include "polyhedral/regions/Family.h"
+#include "polyhedral/regions/Overwrites.h"
 #include "polyhedral/regions/RegionAccesses.h"
 
-#include <isl/set.h>
-
 #include <algorithm>
-#include <numeric>
 
 namespace aclang::polyhedral {
 using namespace ir;
 
 namespace {
 
-/// Accesses whose offsets are `origin` plus the sum of stride times subscript. The strides and the
-/// origin hold what is not affine, so that isl can work on the subscripts.
-struct Family { // NOLINT(bugprone-exception-escape): moving an isl::set copies it.
-  Polynomial origin;
-  /// Outermost first. The last is a constant.
-  std::vector<Polynomial> strides;
-  int64_t size = 0;
-  isl::set touched;
-};
-
-/// In `a[k - i][k]`, a step of `k` is a row and an element, and a step of `i` is a row.
-enum class Rows : uint8_t { OneForEachStride, JoinedIfAlike };
-
-/// Whether the difference of two strides is small beside them.
-bool areAlike(const Polynomial &a, const Polynomial &b) {
-  Polynomial difference = a - b;
-  if (a.isConstant() && b.isConstant())
-    return 2 * std::abs(difference.constantTerm()) < std::min(a.constantTerm(), b.constantTerm());
-  return difference.degree() < a.degree();
-}
-
-isl::pw_aff least(const isl::set &set, size_t dimension) {
-  return isl::manage(isl_set_dim_min(set.copy(), static_cast<int>(dimension)));
-}
-
-isl::pw_aff greatest(const isl::set &set, size_t dimension) {
-  return isl::manage(isl_set_dim_max(set.copy(), static_cast<int>(dimension)));
-}
-
-/// How many rows a constant offset most likely moves by. Any answer is sound.
-int64_t rowsIn(int64_t offset, int64_t stride, int64_t unit) {
-  constexpr int64_t shortRow = 16;
-  int64_t slack = stride < shortRow * unit ? 0 : stride / 4;
-  int64_t shifted = offset + slack;
-  return shifted / stride - (shifted % stride < 0 ? 1 : 0);
-}
-
 class ExtentFinder {
 public:
   explicit ExtentFinder(const Accesses &accesses)
       : accesses(accesses), scop(accesses.scop), model(context, scop) {}
 
-  Extent run(const Var &base) const {
+  Extent run(const Var &base, Gaps gaps) const {
     std::vector<size_t> statements = accesses.through(base);
     std::erase_if(statements, [&](size_t s) { return accesses.sites[s].followsWrite; });
     for (size_t statement : statements)
       requireExactModel(statement);
     Extent extent;
     for (auto [statement, spread] : lowestOfEachKind(statements)) {
-      Family family = familyOf(statement, Rows::OneForEachStride);
+      Family family = familyOf(model, statement, Reading::OneForEachStride);
       if (family.touched.is_empty())
         continue;
       auto [begin, end] = bytesOf(family);
       // Either reading covers what is touched, so what they have in common does too.
-      if (Family other = familyOf(statement, Rows::JoinedIfAlike);
+      if (Family other = familyOf(model, statement, Reading::JoinedIfAlike);
           other.strides != family.strides) {
         auto [otherBegin, otherEnd] = bytesOf(other);
         begin = maximum(begin, otherBegin);
@@ -90,6 +52,8 @@ public:
     }
     extent.isCertain =
         std::ranges::all_of(statements, [&](size_t s) { return accesses.sites[s].isCertain; });
+    if (gaps == Gaps::Found && !extent.isFilled && !accesses.followsOtherPointers)
+      extent.overwritten = findOverwritten(accesses, model, statements);
     return extent;
   }
 
@@ -124,7 +88,7 @@ private:
     std::optional<Family> all;
     isl::set filled;
     for (size_t statement : statements) {
-      Family family = familyOf(statement, Rows::OneForEachStride);
+      Family family = familyOf(model, statement, Reading::OneForEachStride);
       if (family.touched.is_empty())
         continue;
       if (!all) {
@@ -175,59 +139,6 @@ private:
       if (scop.roles[atom] == Scop::Role::Parameter && !scop.atoms[atom]->type.isSigned())
         text += concat(" and ", islText(Polynomial::of(atom)), " >= 0");
     return !model.parse<isl::set>(text).is_empty();
-  }
-
-  Family familyOf(size_t statement, Rows reading) const {
-    const Access &access = accesses.access(statement);
-    auto size = static_cast<int64_t>(access.place->type.size());
-    int64_t unit = std::max<int64_t>(std::gcd(size, access.offset.content()), 1);
-    Polynomial rest = access.offset;
-    std::vector<std::pair<Polynomial, Polynomial>> rows;
-    for (size_t loop : scop.statements[statement].loops) {
-      Atom counter = scop.loops[loop].atom;
-      // Constant strides make rows too. In one subscript they would take isl exponential time.
-      for (Polynomial coefficient = rest.coefficientOf(counter);
-           !coefficient.isConstant() || std::abs(coefficient.constantTerm()) > unit;
-           coefficient = rest.coefficientOf(counter)) {
-        int64_t factor = coefficient.isConstant() ? 1 : coefficient.content() / unit;
-        factor = coefficient.terms().rbegin()->second < 0 ? -factor : factor;
-        Polynomial stride = coefficient.dividedBy(factor);
-        auto row = std::ranges::find_if(rows, [&](const auto &known) {
-          return known.first == stride ||
-                 (reading == Rows::JoinedIfAlike && areAlike(known.first, stride));
-        });
-        if (row == rows.end())
-          row = rows.insert(rows.end(), {stride, 0});
-        Polynomial steps = Polynomial::of(counter) * factor;
-        row->second = row->second + steps;
-        rest = rest - row->first * steps;
-      }
-    }
-    std::ranges::sort(rows, std::greater(), [](auto &row) {
-      return std::pair(row.first.degree(), row.first.constantTerm());
-    });
-    for (auto &[stride, subscript] : rows)
-      if (stride.isConstant()) {
-        int64_t whole = rowsIn(rest.constantTerm(), stride.constantTerm(), unit);
-        subscript = subscript + whole;
-        rest = rest - stride * whole;
-      }
-    // A parameter is part of the last subscript only if no row can account for it.
-    Polynomial column;
-    for (const auto &[monomial, coefficient] : rest.terms())
-      if (monomial.empty() || (monomial.size() == 1 &&
-                               (rows.empty() || scop.roles[monomial[0]] == Scop::Role::Counter)))
-        column = column + Polynomial(monomial, coefficient);
-    rows.emplace_back(unit, column.dividedBy(unit));
-
-    Family family{rest - column, {}, size};
-    std::vector<Polynomial> subscripts;
-    for (const auto &[stride, subscript] : rows) {
-      family.strides.push_back(stride);
-      subscripts.push_back(subscript);
-    }
-    family.touched = model.parse<isl::set>(imageText(model, statement, subscripts));
-    return family;
   }
 
   std::pair<Expr, Expr> bytesOf(const Family &family) const {
@@ -344,14 +255,14 @@ Expr fromArguments(const Expr &value, const Scop &scop, const Region &region) {
   return usesMore ? nullptr : result;
 }
 
-Extent extentOf(const Var &parameter, const Accesses &accesses, const Region &region) {
+Extent extentOf(const Var &parameter, const Accesses &accesses, const Region &region, Gaps gaps) {
   if (!parameter->type.isPointer() || accesses.escaped.contains(parameter) ||
       effectsOf(region.body).mayChange(parameter) ||
       std::ranges::any_of(accesses.through(parameter),
                           [&](size_t s) { return mayWrap(accesses.scop, accesses.access(s)); }))
     return {};
   try {
-    Extent extent = ExtentFinder(accesses).run(parameter);
+    Extent extent = ExtentFinder(accesses).run(parameter, gaps);
     extent.begin = fromArguments(extent.begin, accesses.scop, region);
     extent.end = fromArguments(extent.end, accesses.scop, region);
     // A pointer from memory might lead into the same bytes, and read them first.
@@ -359,6 +270,10 @@ Extent extentOf(const Var &parameter, const Accesses &accesses, const Region &re
     extent.isFilledIf = extent.isFilledIf && !accesses.followsOtherPointers
                             ? fromArguments(extent.isFilledIf, accesses.scop, region)
                             : nullptr;
+    for (Expr &value : extent.overwritten)
+      value = fromArguments(value, accesses.scop, region);
+    if (std::ranges::count(extent.overwritten, nullptr) > 0)
+      extent.overwritten.clear();
     return extent.begin && extent.end ? extent : Extent();
   } catch (const NotModelled &) {
     return {};
@@ -369,13 +284,13 @@ Extent extentOf(const Var &parameter, const Accesses &accesses, const Region &re
 
 } // namespace
 
-std::vector<Extent> findExtents(const Region &region) {
+std::vector<Extent> findExtents(const Region &region, Gaps gaps) {
   std::vector<Extent> extents(region.parameters.size());
   try {
     Region copy = region;
     Accesses accesses = modelRegion(copy);
     for (size_t i = 0; i < extents.size(); ++i)
-      extents[i] = extentOf(copy.parameters[i], accesses, copy);
+      extents[i] = extentOf(copy.parameters[i], accesses, copy, gaps);
     return extents;
   } catch (const NotModelled &) {
     return extents;
