@@ -62,6 +62,15 @@ struct KernelArgument {
   Buffer buffer;
 };
 
+/// Stretches of memory of one length, a fixed distance apart.
+struct Rows {
+  uint64_t bytes = 0;
+  uint64_t stride = 0;
+  uint64_t count = 1;
+
+  uint64_t span() const { return (count - 1) * stride + bytes; }
+};
+
 /// A launched kernel.
 struct Event {
   void *handle = nullptr;
@@ -116,6 +125,12 @@ public:
   /// These return when the copy is complete. Only detached kernels may be using the range.
   virtual void write(const Buffer &buffer, DeviceAddress to, const void *from, uint64_t size) = 0;
   virtual void read(const Buffer &buffer, DeviceAddress from, void *to, uint64_t size) = 0;
+  /// Whether `writeRows` is faster than writing all that the rows span.
+  virtual bool writesRows() const { return false; }
+  /// It may write what lies between them too.
+  virtual void writeRows(const Buffer &buffer, DeviceAddress to, const void *from, Rows rows) {
+    write(buffer, to, from, rows.span());
+  }
   /// Like `write`, for a range that no kernel is using.
   virtual void initialize(const Buffer &buffer, DeviceAddress to, const void *from,
                           uint64_t size) = 0;

@@ -4,6 +4,7 @@
 #include "oclrt/automatic/Residence.h"
 #include "oclrt/launch/Arithmetic.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -20,6 +21,10 @@ std::optional<Block> blockReachedThrough(uintptr_t pointer) {
       holder && pointer < holder->range.end())
     candidates.push_back(*holder);
   return candidates.size() == 1 ? std::optional(candidates.front()) : std::nullopt;
+}
+
+bool isPassed(const image::Parameter &parameter) {
+  return parameter.source.empty() && parameter.symbol.empty();
 }
 
 } // namespace
@@ -76,34 +81,31 @@ uint64_t Arguments::load(const image::Source &source, uint64_t bytes) {
   uint64_t bits = 0;
   if (range.begin < smallestPage || range.end() < range.begin)
     return bits;
-  loads.emplace_back(values.size(), range.begin);
   Residence::get().touch(range, Touch::Read);
   uintptr_t here = addressOf(&bits);
   HostRange wholeStack{stack.first, stack.second};
-  bool isSafe =
-      readable.contains(range) ||
+  bool staysReadable =
       HostRange{values[source.base], parameters[source.base].variableBytes}.contains(range) ||
       (range.begin >= here && wholeStack.contains({here, 0}) && wholeStack.contains(range));
-  if (isSafe)
+  loads.push_back({values.size(), range.begin, staysReadable});
+  if (staysReadable || readable.contains(range))
     std::memcpy(&bits, std::bit_cast<const void *>(range.begin), bytes);
   else if (tryToRead(range.begin, &bits, bytes))
     readable = {range.begin - range.begin % smallestPage, smallestPage};
   return bits;
 }
 
-Operand Arguments::operandAt(size_t position) const {
+Operand Arguments::operandAt(size_t position, std::optional<Extent> extent) const {
   const image::Parameter &parameter = parameters[position];
   uintptr_t pointer = values[position];
   Operand operand{&parameter, position};
-  std::optional<int64_t> begin =
-      parameter.extent.empty() ? std::nullopt : evaluate(parameter.extent[0]);
-  std::optional<int64_t> end = begin ? evaluate(parameter.extent[1]) : std::nullopt;
   if (!parameter.reads && !parameter.writes)
     operand.touched = {pointer, 0};
-  else if (begin && end)
-    operand.touched = *begin < *end
-                          ? HostRange{pointer + *begin, static_cast<uint64_t>(*end - *begin)}
-                          : HostRange{pointer, 0};
+  else if (extent)
+    operand.touched =
+        extent->begin < extent->end
+            ? HostRange{pointer + extent->begin, static_cast<uint64_t>(extent->end - extent->begin)}
+            : HostRange{pointer, 0};
   if (operand.touched && operand.touched->end() < operand.touched->begin)
     operand.touched.reset();
 
@@ -137,13 +139,20 @@ Operand Arguments::operandAt(size_t position) const {
   return operand;
 }
 
-std::vector<Operand> Arguments::findOperands() const {
+std::vector<DevicePointer> Arguments::asPlanArguments() const {
+  std::vector<DevicePointer> arguments(values.size());
+  for (size_t i = 0; i < values.size(); ++i)
+    arguments[i].address = values[i];
+  return arguments;
+}
+
+std::vector<Operand> Arguments::findOperands(std::span<const std::optional<Extent>> extents) const {
   std::vector<Operand> operands;
   for (size_t i = 0; i < parameters.size(); ++i) {
     const image::Parameter &parameter = parameters[i];
     if (values[i] == 0 || !(parameter.reads || parameter.writes || parameter.isCompared))
       continue;
-    if (Operand operand = operandAt(i);
+    if (Operand operand = operandAt(i, extents[i]);
         !operand.touched || operand.touched->size > 0 || parameter.isCompared)
       operands.push_back(operand);
   }
@@ -151,15 +160,70 @@ std::vector<Operand> Arguments::findOperands() const {
 }
 
 const std::string *Arguments::findClobbered(const Operand &written) const {
-  for (auto [position, address] : loads) {
-    const image::Parameter &loaded = parameters[position];
+  for (const Load &load : loads) {
+    const image::Parameter &loaded = parameters[load.position];
     const image::Source &source = loaded.source.front();
     if (source.base != written.position &&
-        (written.touched ? written.touched->overlaps({address, loaded.type.bytes})
+        (written.touched ? written.touched->overlaps({load.address, loaded.type.bytes})
                          : source.mayBeStored))
       return &loaded.name;
   }
   return nullptr;
+}
+
+std::vector<HostRange> Arguments::findOverwritten(const Operand &operand) const {
+  constexpr uint64_t shortestRow = 512;
+  std::vector<uint64_t> numbers;
+  for (const image::Value &value : operand.parameter->overwritten) {
+    std::optional<int64_t> number = evaluate(value);
+    if (!number || (*number <= 0 && !numbers.empty()))
+      return {};
+    numbers.push_back(*number);
+  }
+  if (numbers.empty() || !operand.touched)
+    return {};
+  std::vector<HostRange> rows = {{values[operand.position] + numbers[0], numbers[1]}};
+  if (rows.front().size > operand.touched->size || !operand.touched->contains(rows.front()))
+    return {};
+  for (size_t d = 2; d < numbers.size(); d += 2) {
+    uint64_t count = numbers[d];
+    uint64_t stride = numbers[d + 1];
+    if (stride < rows.back().end() - rows.front().begin ||
+        count - 1 > (operand.touched->end() - rows.back().end()) / stride)
+      return {};
+    if (rows.size() == 1 && stride == rows.front().size) {
+      rows.front().size *= count;
+      continue;
+    }
+    if (rows.front().size < shortestRow)
+      return {};
+    for (size_t inner = rows.size(), i = 0; i < inner * (count - 1); ++i)
+      rows.push_back({rows[i].begin + stride, rows[i].size});
+  }
+  return rows;
+}
+
+void Arguments::findClues(const image::Value &value, std::vector<Clue> &clues) const {
+  for (const image::Value &operand : value.operands)
+    findClues(operand, clues);
+  if (value.op != Op::Slot)
+    return;
+  auto position = static_cast<size_t>(value.value);
+  const image::Parameter &parameter = parameters[position];
+  Clue clue{.bits = values[position], .type = parameter.type};
+  if (isPassed(parameter)) {
+    clue.where = std::ranges::count_if(parameters.first(position), isPassed);
+  } else {
+    for (const image::Source &source : parameter.source)
+      findClues(source.value, clues);
+    auto load = std::ranges::find(loads, position, &Load::position);
+    if (load == loads.end())
+      return;
+    clue.where = load->address;
+    clue.place = load->staysReadable ? Clue::Place::Readable : Clue::Place::PerhapsReadable;
+  }
+  if (std::ranges::count(clues, clue.where, &Clue::where) == 0)
+    clues.push_back(clue);
 }
 
 } // namespace aclang::oclrt::automatic

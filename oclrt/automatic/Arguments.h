@@ -2,6 +2,7 @@
 
 #include "oclrt/Registry.h"
 #include "oclrt/automatic/Blocks.h"
+#include "oclrt/data/DataEnvironment.h"
 
 namespace aclang::oclrt::automatic {
 
@@ -18,6 +19,17 @@ struct Operand {
   std::optional<Block> block;
 };
 
+/// A word that the host passed, or a value in its memory, from which an argument was worked out.
+struct Clue {
+  enum class Place : uint8_t { Passed, Readable, PerhapsReadable };
+
+  /// A position among those passed, or an address.
+  uintptr_t where = 0;
+  uint64_t bits = 0;
+  image::Scalar type;
+  Place place = Place::Passed;
+};
+
 /// The arguments of one execution, with the host's own addresses.
 class Arguments {
 public:
@@ -27,19 +39,31 @@ public:
   uint64_t operator[](size_t position) const { return values[position]; }
   /// Nothing if it overflows, or divides by zero.
   std::optional<int64_t> evaluate(const image::Value &value) const;
-  std::vector<Operand> findOperands() const;
+  /// One for each parameter, with no allocations.
+  std::vector<DevicePointer> asPlanArguments() const;
+  std::vector<Operand> findOperands(std::span<const std::optional<Extent>> extents) const;
   /// The name of an argument that was loaded from where the operand may write, or null.
   const std::string *findClobbered(const Operand &written) const;
+  /// The rows that the region writes before it reads them, in order. None if they are short.
+  std::vector<HostRange> findOverwritten(const Operand &operand) const;
+  /// Appends what the host gave for the value.
+  void findClues(const image::Value &value, std::vector<Clue> &clues) const;
 
 private:
+  struct Load {
+    size_t position;
+    uintptr_t address;
+    /// It lies in a variable or on this thread's stack.
+    bool staysReadable = false;
+  };
+
   uint64_t compute(const image::Value &value, bool &hasFailed) const;
   uint64_t load(const image::Source &source, uint64_t bytes);
-  Operand operandAt(size_t position) const;
+  Operand operandAt(size_t position, std::optional<Extent> extent) const;
 
   std::span<const image::Parameter> parameters;
   std::vector<uint64_t> values;
-  /// The position of each that was loaded, and its address.
-  std::vector<std::pair<size_t, uintptr_t>> loads;
+  std::vector<Load> loads;
   HostRange readable;
 };
 

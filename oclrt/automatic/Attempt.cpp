@@ -5,7 +5,6 @@
 #include "oclrt/launch/PlanRunner.h"
 
 #include <cfenv>
-#include <cstdlib>
 
 extern "C" int omp_get_max_active_levels();
 extern "C" int omp_get_default_device();
@@ -16,20 +15,26 @@ extern "C" int __kmpc_pause_resource(int level);
 namespace aclang::oclrt::automatic {
 namespace {
 
+int hostCores() {
+  static const int cores = omp_get_num_procs();
+  return cores;
+}
+
 class Attempt {
 public:
-  Attempt(Runtime &runtime, const RegionRef &region, const uint64_t *passed, bool isForced)
-      : runtime(runtime), region(region), site(region.site()), isForced(isForced),
+  Attempt(Runtime &runtime, const RegionRef &region, const uint64_t *passed, bool isForced,
+          Refusal *refusal)
+      : runtime(runtime), region(region), site(region.site()), isForced(isForced), refusal(refusal),
         arguments(region, passed, threads) {}
 
   Outcome run() {
-    static const int cores = omp_get_num_procs();
     std::optional<Forecast> forecast;
     if (!isForced)
-      forecast.emplace(region.region(), arguments, std::min(threads, cores), runtime.profile());
+      forecast.emplace(region.region(), arguments, std::min(threads, hostCores()),
+                       runtime.profile());
     bool mayFetch = __oclrt_auto_watching != 0;
     if (forecast && !mayFetch && forecast->secondsOnHost() < forecast->leastSecondsOnAnyDevice())
-      return tooSlow();
+      return refuse(false);
     int number = omp_get_default_device();
     Device *device = runtime.device(number);
     if (device == nullptr)
@@ -42,11 +47,15 @@ public:
           forecast ? forecast->secondsOnHost() - forecast->secondsOnDevice(plan, device->info())
                    : 0;
       bool isInPlace = device->info().reachesHostMemory;
-      bool isTrial = forecast && gain <= 0 && isInPlace && forecast->deservesTrial(device->info());
+      bool isTrial =
+          forecast && gain <= 0 && isInPlace &&
+          forecast->deservesTrial(device->info(), refusal != nullptr ? refusal->undecided() : 1);
       if (forecast && gain <= 0 && isInPlace)
         forecast->startLap(device->info(), isTrial);
       if (!isForced && !isTrial && gain <= 0 && (!mayFetch || isInPlace))
-        return tooSlow();
+        return refuse(isInPlace);
+      if (refusal != nullptr)
+        refusal->end();
       device->checkRunnable(region);
       auto lock = Residence::get().lock();
       Placement placement(runtime, *device, region, arguments);
@@ -66,10 +75,8 @@ public:
 private:
   /// A program may make its loops sequential because they depend on that.
   void requireUsualSettings() const {
-    static const bool startsWithOneThread = [] {
-      const char *given = std::getenv("OMP_NUM_THREADS");
-      return given != nullptr ? std::strtol(given, nullptr, 10) == 1 : omp_get_num_procs() == 1;
-    }();
+    int64_t limit = runtime.settings().threadLimit;
+    bool startsWithOneThread = (limit > 0 ? limit : hostCores()) == 1;
     if ((threads == 1 && !startsWithOneThread) || omp_get_max_active_levels() == 0)
       throw StaysOnHost("the program has turned its threads off");
     if (std::fegetround() != FE_TONEAREST || fegetexcept() > 0)
@@ -87,6 +94,12 @@ private:
       return false;
     total = 0;
     return true;
+  }
+
+  Outcome refuse(bool movesNoData) const {
+    if (refusal != nullptr)
+      refusal->renew(region.region().effort, arguments, movesNoData);
+    return tooSlow();
   }
 
   Outcome tooSlow() const {
@@ -147,15 +160,16 @@ private:
   const RegionRef &region;
   Site site;
   bool isForced;
+  Refusal *refusal;
   int threads = omp_get_max_threads();
   Arguments arguments;
 };
 
 } // namespace
 
-Outcome attempt(Runtime &runtime, const RegionRef &region, const uint64_t *passed, bool isForced) {
-  Forecast::endLap(runtime.profile());
-  return Attempt(runtime, region, passed, isForced).run();
+Outcome attempt(Runtime &runtime, const RegionRef &region, const uint64_t *passed, bool isForced,
+                Refusal *refusal) {
+  return Attempt(runtime, region, passed, isForced, refusal).run();
 }
 
 } // namespace aclang::oclrt::automatic

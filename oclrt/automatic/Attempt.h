@@ -2,6 +2,7 @@
 
 #include "oclrt/Runtime.h"
 #include "oclrt/automatic/ErrorRecord.h"
+#include "oclrt/automatic/Refusal.h"
 
 namespace aclang::oclrt::automatic {
 
@@ -11,7 +12,9 @@ struct Outcome {
   std::optional<ErrorRecord> error;
 };
 
-/// Runs the region on the default device if it can, and if that pays or is forced.
-Outcome attempt(Runtime &runtime, const RegionRef &region, const uint64_t *passed, bool isForced);
+/// Runs the region on the default device if it can, and if that pays or is forced. Renews or ends
+/// the refusal, if there is one.
+Outcome attempt(Runtime &runtime, const RegionRef &region, const uint64_t *passed, bool isForced,
+                Refusal *refusal);
 
 } // namespace aclang::oclrt::automatic

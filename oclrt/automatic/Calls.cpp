@@ -2,6 +2,7 @@
 
 #include "oclrt/HostMemory.h"
 #include "oclrt/automatic/Attempt.h"
+#include "oclrt/automatic/Payoff.h"
 #include "oclrt/automatic/Residence.h"
 
 #include <algorithm>
@@ -84,12 +85,16 @@ OCLRT_EXPORT int64_t __oclrt_auto_run(const void *id, const uint64_t *arguments,
   RegionRef region;
   unnoticed([&] {
     Runtime &runtime = Runtime::get();
+    Forecast::endLap(runtime.profile());
+    Refusal *refusal = isForced == 0 ? Refusal::of(id) : nullptr;
+    if (refusal != nullptr && refusal->covers(arguments))
+      return;
     region = runtime.registry().find(id);
     if (!region.object || runtime.settings().policy == OffloadPolicy::Disabled)
       return;
     noteLauncher();
     outcome = guarded(region.site(), [&](Runtime &) {
-      return attempt(runtime, region, arguments, isForced != 0);
+      return attempt(runtime, region, arguments, isForced != 0, refusal);
     });
   });
   if (outcome.error)
@@ -192,6 +197,7 @@ OCLRT_EXPORT void __oclrt_auto_load(const void *begin, const void *end) {
 }
 
 OCLRT_EXPORT void __oclrt_auto_unload(const void *begin) {
+  Refusal::forgetAll();
   for (Section &section : knownSections())
     if (section.begin == addressOf(begin))
       section.end = 0;

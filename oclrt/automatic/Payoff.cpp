@@ -116,7 +116,7 @@ double Forecast::secondsOnDevice(const image::Plan &plan, const DeviceInfo &devi
   return entry->second.seconds = handOverSeconds + margin * known.launches * seconds;
 }
 
-bool Forecast::deservesTrial(const DeviceInfo &device) {
+bool Forecast::deservesTrial(const DeviceInfo &device, uint64_t executions) {
   constexpr double nearMiss = 3;
   constexpr double patience = 6;
   constexpr double leastSecondsSpent = 0.05;
@@ -125,8 +125,8 @@ bool Forecast::deservesTrial(const DeviceInfo &device) {
   std::scoped_lock lock(forecasting);
   OnDevice &own = known.onDevices[&device];
   double onHost = std::max(known.onHost, std::isfinite(own.laps[0]) ? own.laps[0] : 0);
-  own.spentOnHost += onHost;
-  spentByAll += known.onHost;
+  own.spentOnHost += static_cast<double>(executions) * onHost;
+  spentByAll += static_cast<double>(executions) * known.onHost;
   return own.trials < mostTrials && own.seconds < nearMiss * onHost &&
          own.spentOnHost > patience * std::max(own.seconds, onHost / 2) &&
          spentByAll > leastSecondsSpent;

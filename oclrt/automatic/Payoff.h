@@ -21,9 +21,9 @@ public:
   double secondsOnDevice(const image::Plan &plan, const DeviceInfo &device);
   /// No device could take less, so none need be opened for a host that does.
   double leastSecondsOnAnyDevice() const { return known.least; }
-  /// Counts an execution that would stay on the host. True if a near miss has by now taken so long
+  /// Counts executions that would stay on the host. True if a near miss has by now taken so long
   /// that timing it on the device costs little.
-  bool deservesTrial(const DeviceInfo &device);
+  bool deservesTrial(const DeviceInfo &device, uint64_t executions);
   void noteTrial(const DeviceInfo &device, double seconds);
 
   /// Nothing says when the host has finished a loop. So a lap lasts until the next parallel loop,

@@ -1,6 +1,7 @@
 #include "oclrt/automatic/Placement.h"
 
 #include "oclrt/HostMemory.h"
+#include "oclrt/launch/PlanRunner.h"
 
 #include <algorithm>
 #include <bit>
@@ -48,7 +49,8 @@ HostRange Placement::Group::touched(bool onlyWritten) const {
 Placement::Placement(Runtime &runtime, Device &device, const RegionRef &region,
                      const Arguments &arguments)
     : runtime(runtime), device(device), region(region), arguments(arguments) {
-  std::vector<Operand> operands = arguments.findOperands();
+  std::vector<Operand> operands =
+      arguments.findOperands(findExtents(runtime, device, region, arguments.asPlanArguments()));
   for (const Operand &operand : operands) {
     const std::string &name = operand.parameter->name;
     if (const std::string *loaded = writes(operand) ? arguments.findClobbered(operand) : nullptr)
@@ -110,9 +112,17 @@ void Placement::sendResident(Group &group) {
   resident.name = group.operands.front().parameter->name;
   resident.site = region.site();
   resident.misses = 0;
-  for (const Operand &operand : group.operands)
-    if (!operand.isFilled)
+  for (const Operand &operand : group.operands) {
+    if (operand.isFilled || resident.onDevice.gapsIn(touchedBy(operand)).empty())
+      continue;
+    std::vector<HostRange> rows;
+    if (writes(operand))
+      rows = arguments.findOverwritten(operand);
+    if (rows.empty() || (rows.size() > 1 && !device.backend().writesRows()))
       residence.send(resident, touchedBy(operand));
+    else
+      residence.sendAround(resident, touchedBy(operand), rows);
+  }
 }
 
 void Placement::sendVisitor(Group &group) {
@@ -171,9 +181,7 @@ DevicePointer Placement::translate(const Group &group, uintptr_t pointer) const 
 }
 
 std::vector<DevicePointer> Placement::send() {
-  std::vector<DevicePointer> values(region.region().parameters.size());
-  for (size_t i = 0; i < values.size(); ++i)
-    values[i].address = arguments[i];
+  std::vector<DevicePointer> values = arguments.asPlanArguments();
   // A device that works in place needs no tracking, unless the copies are to be counted.
   if (isInPlace && !runtime.isProfiled())
     residence.returnAll();

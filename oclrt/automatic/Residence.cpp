@@ -205,17 +205,32 @@ Resident *Residence::admit(Device &to, const Block &block) {
   return &(residents[block.range.begin] = std::move(resident));
 }
 
+void Residence::write(const Resident &resident, const Batch &batch) {
+  Profile::Transfer transfer = Runtime::get().profile().noteTransfer(
+      resident.site, resident.name, 0, batch.rows.count * batch.rows.bytes, true);
+  if (resident.copy.size == 0)
+    return;
+  DeviceAddress to = resident.start + (batch.begin - resident.block.range.begin);
+  const auto *from = std::bit_cast<const void *>(batch.begin);
+  if (batch.rows.count == 1)
+    device->backend().write(resident.copy.buffer, to, from, batch.rows.bytes);
+  else
+    device->backend().writeRows(resident.copy.buffer, to, from, batch.rows);
+}
+
 void Residence::send(Resident &resident, HostRange range) {
   for (HostRange gap : resident.onDevice.gapsIn(range)) {
-    Profile::Transfer transfer =
-        Runtime::get().profile().noteTransfer(resident.site, resident.name, 0, gap.size, true);
-    if (resident.copy.size > 0)
-      device->backend().write(resident.copy.buffer,
-                              resident.start + (gap.begin - resident.block.range.begin),
-                              std::bit_cast<const void *>(gap.begin), gap.size);
+    write(resident, {gap.begin, {gap.size}});
     resident.onDevice.add(gap);
     shadow.mark(gap, Shadow::OnDevice);
   }
+}
+
+void Residence::sendAround(const Resident &resident, HostRange range,
+                           std::span<const HostRange> rows) {
+  for (HostRange gap : resident.onDevice.gapsIn(range))
+    for (const Batch &batch : batchesAround(rows, gap))
+      write(resident, batch);
 }
 
 void Residence::noteWritten(Resident &resident, HostRange range) {

@@ -3,6 +3,7 @@
 #include "oclrt/Intervals.h"
 #include "oclrt/Runtime.h"
 #include "oclrt/automatic/Blocks.h"
+#include "oclrt/automatic/Gaps.h"
 #include "oclrt/automatic/Shadow.h"
 
 /// Host code tests this before it announces an access.
@@ -61,6 +62,9 @@ public:
   /// Null if the device has no room.
   Resident *admit(Device &to, const Block &block);
   void send(Resident &resident, HostRange range);
+  /// The same, apart from the rows that a launch is about to overwrite. It must then note all the
+  /// range as written.
+  void sendAround(const Resident &resident, HostRange range, std::span<const HostRange> rows);
   void noteWritten(Resident &resident, HostRange range);
 
 private:
@@ -70,6 +74,7 @@ private:
   std::unique_lock<std::recursive_mutex> lockForHost();
   Residents::iterator firstEndingAfter(uintptr_t address);
   bool giveBack(Resident &resident, HostRange range, Touch touch);
+  void write(const Resident &resident, const Batch &batch);
   void touchWhole(Resident &resident, Touch touch);
   Residents::iterator release(Residents::iterator resident);
   void redraw(HostRange range);

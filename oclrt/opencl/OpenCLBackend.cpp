@@ -134,6 +134,28 @@ public:
     initialize(buffer, to, from, size);
   }
 
+  /// OpenCL has no strided copy of shared virtual memory.
+  bool writesRows() const override { return device.isHostMemory || !device.hasSvm; }
+
+  void writeRows(const Buffer &buffer, DeviceAddress to, const void *from, Rows rows) override {
+    if (device.hasSvm && device.isHostMemory) {
+      settle();
+      for (uint64_t offset = 0; offset < rows.span(); offset += rows.stride)
+        initialize(buffer, to + offset, static_cast<const char *>(from) + offset, rows.bytes);
+      return;
+    }
+    uint64_t offset = to - buffer.address;
+    std::array<size_t, 3> first = {offset % rows.stride, offset / rows.stride, 0};
+    std::array<size_t, 3> firstOnHost = {};
+    std::array<size_t, 3> sizes = {rows.bytes, rows.count, 1};
+    // A driver may refuse rows that cross its pitch, or that end with the buffer.
+    if (device.hasSvm || buffer.isOnHost ||
+        clEnqueueWriteBufferRect(queue, static_cast<cl_mem>(buffer.handle), CL_TRUE, first.data(),
+                                 firstOnHost.data(), sizes.data(), rows.stride, 0, rows.stride, 0,
+                                 from, 0, nullptr, nullptr) != CL_SUCCESS)
+      write(buffer, to, from, rows.span());
+  }
+
   void initialize(const Buffer &buffer, DeviceAddress to, const void *from,
                   uint64_t size) override {
     if (mapsBuffers() || buffer.isOnHost)
