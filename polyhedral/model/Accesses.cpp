@@ -87,16 +87,49 @@ private:
       context.site.narrowedLoops = context.statement.loops.size();
   }
 
+  bool endsALoop(const Expr &value, const Context &context) {
+    std::optional<Polynomial> bound = reader.affine(value);
+    return bound && std::ranges::any_of(context.statement.loops, [&](size_t loop) {
+             return std::ranges::count(result.scop.loops[loop].upper, *bound) > 0;
+           });
+  }
+
+  /// The model's parameters are signed, so in `i < limit` it would take SIZE_MAX for -1. Any number
+  /// that no counter reaches gives the true answer.
+  Expr withLimitsClamped(const Expr &test, Context &context) {
+    auto isWide = [](const Expr &value) {
+      return value->type.isInt() && value->type.bits() == 64 && !value->type.isSigned();
+    };
+    auto clamped = [&](const Expr &side) {
+      constexpr int64_t unreached = int64_t{1} << 56;
+      if (effects.isParameter(side))
+        return endsALoop(side, context) ? side : minimum(side, number(side->type, unreached));
+      // Adding such a number may be meant to subtract.
+      if (anyOf(side,
+                [&](const Expr &e) { return e->variable && isWide(e) && effects.isParameter(e); }))
+        context.site.isCertain = false;
+      return side;
+    };
+    return rewrite(test, [&](const Expr &node) -> Expr {
+      if (effects.isParameter(node))
+        return node;
+      if (!node->isComparison() || !isWide(node->operands[0]))
+        return nullptr;
+      return binary(node->op, clamped(node->operands[0]), clamped(node->operands[1]));
+    });
+  }
+
   Context assuming(const Expr &test, bool holds, Context context) {
     const std::vector<Expr> &in = test->operands;
     if (test->is(Op::Not))
       return assuming(in[0], !holds, std::move(context));
     if (test->is(holds ? Op::And : Op::Or))
       return assuming(in[1], holds, assuming(in[0], holds, std::move(context)));
+    bool usesPointer = anyOf(test, [](const Expr &node) { return node->type.isPointer(); });
+    Expr exact = usesPointer ? nullptr : withLimitsClamped(test, context);
     size_t known = reader.assumptions().size();
     std::vector<Polynomial> compared;
-    bool usesPointer = anyOf(test, [](const Expr &node) { return node->type.isPointer(); });
-    if (auto text = usesPointer ? std::nullopt : reader.readCondition(test, holds, compared)) {
+    if (auto text = exact ? reader.readCondition(exact, holds, compared) : std::nullopt) {
       context.statement.conditions.push_back({*text, compared});
       context.site.assumptions.insert(context.site.assumptions.end(),
                                       reader.assumptions().begin() + known,

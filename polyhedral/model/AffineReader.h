@@ -12,6 +12,7 @@ public:
   AffineReader(Scop &scop, const ir::Effects &effects);
   AffineReader(const AffineReader &) = delete;
 
+  std::optional<Polynomial> affine(const ir::Expr &expr);
   /// Returns the loop's number, if its bounds are affine.
   std::optional<size_t> addLoop(const ir::For &source);
   /// In isl's syntax, that the condition has the value `holds`.
@@ -33,7 +34,6 @@ private:
   /// Runs `read`, and drops its assumptions again unless its result is used.
   std::optional<Polynomial> tryRead(const std::function<Polynomial()> &read,
                                     const std::function<bool(const Polynomial &)> &isUsable);
-  std::optional<Polynomial> affine(const ir::Expr &expr);
   /// Reads a bound that is the least (`op` is Min) or the greatest of several.
   bool readBounds(const ir::Expr &expr, ir::Op op, std::vector<Polynomial> &bounds);
 
