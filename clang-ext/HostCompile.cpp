@@ -240,6 +240,8 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
     repairHostCode(module);
     for (const std::string &symbol : residents)
       declareResident(module, symbol);
+    if (isAutomatic)
+      automatic::exposeStreamBuffers(module);
     if (hooks.watchesHostAccesses)
       watchHostAccesses(module);
     if (borrowsLocations)

@@ -43,8 +43,9 @@ const llvm::Regex &updatesArguments() {
       "(__isoc(99|23)_)?([sf]?scanf|strto(d|f|u?ll?))|qsort|gettimeofday|clock_gettime|time|"
       "getrusage|rand_r|[ejn]rand48|sincosf?|frexpf?|modff?|fclose|fseek|ftell|rewind|feof|ferror|"
       "fgetc|getc|omp_[a-z_]*lock|__atomic_[a-z_0-9]*)$|"
-      "^(_ZNS[io]|_ZSt(16__ostream_insert|4endl|5flush)|_ZStlsISt11char_traitsIcEE|"
-      "_ZNK?St(9basic_ios|8ios_base|6locale|13basic_filebuf|14basic_[io]fstream|13basic_fstream|"
+      "^(_ZNSo|_ZSt(16__ostream_insert|4endl|5flush)|_ZStlsISt11char_traitsIcEE|"
+      "_ZNK?St(9basic_ios|8ios_base|6locale|12__basic_file|13basic_filebuf|14basic_[io]fstream|"
+      "13basic_fstream|"
       "7__cxx11(15basic_stringbuf|19basic_ostringstream)))");
   return names;
 }

@@ -7,6 +7,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Regex.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
@@ -207,6 +208,21 @@ private:
 };
 
 } // namespace
+
+void exposeStreamBuffers(llvm::Module &module) {
+  static const llvm::Regex keepers("^_ZNSt15basic_streambufI.*E(4set[gp]|9pubsetbuf)E");
+  std::vector<llvm::CallBase *> calls;
+  for (llvm::Function &function : module)
+    if (keepers.match(function.getName()))
+      for (llvm::User *user : function.users())
+        if (auto *call = llvm::dyn_cast<llvm::CallBase>(user);
+            call != nullptr && call->getCalledFunction() == &function)
+          calls.push_back(call);
+  for (llvm::CallBase *call : calls) {
+    llvm::IRBuilder<> builder(call);
+    callHook(builder, "__oclrt_auto_expose", {call->getArgOperand(1)});
+  }
+}
 
 void trackHostCode(llvm::Module &module) {
   std::vector<llvm::Function *> functions;
