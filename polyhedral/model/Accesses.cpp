@@ -94,28 +94,41 @@ private:
            });
   }
 
-  /// The model's parameters are signed, so in `i < limit` it would take SIZE_MAX for -1. Any number
-  /// that no counter reaches gives the true answer.
-  Expr withLimitsClamped(const Expr &test, Context &context) {
+  /// The model's parameters are signed, so it would take SIZE_MAX for -1 in `i < limit` and in
+  /// `i + shift < n`. Gives the same test in terms that it reads truly.
+  Expr withLargeValuesTold(const Expr &test, const Context &context) {
     auto isWide = [](const Expr &value) {
       return value->type.isInt() && value->type.bits() == 64 && !value->type.isSigned();
     };
+    auto isLimit = [&](const Expr &side) {
+      return effects.isParameter(side) && !endsALoop(side, context);
+    };
+    auto isShifted = [&](const Expr &side) {
+      return !effects.isParameter(side) && anyOf(side, [&](const Expr &e) {
+        return e->variable && isWide(e) && effects.isParameter(e);
+      });
+    };
+    auto isLarge = [&](const Expr &side) {
+      return isLimit(side) || isShifted(side) ? lt(cast(Type::int64(), side), int64(0))
+                                              : boolean(false);
+    };
     auto clamped = [&](const Expr &side) {
-      constexpr int64_t unreached = int64_t{1} << 56;
-      if (effects.isParameter(side))
-        return endsALoop(side, context) ? side : minimum(side, number(side->type, unreached));
-      // Adding such a number may be meant to subtract.
-      if (anyOf(side,
-                [&](const Expr &e) { return e->variable && isWide(e) && effects.isParameter(e); }))
-        context.site.isCertain = false;
-      return side;
+      constexpr int64_t beyondAnyCounter = int64_t{1} << 56;
+      return isLimit(side) ? minimum(side, number(side->type, beyondAnyCounter)) : side;
     };
     return rewrite(test, [&](const Expr &node) -> Expr {
+      const std::vector<Expr> &in = node->operands;
       if (effects.isParameter(node))
         return node;
-      if (!node->isComparison() || !isWide(node->operands[0]))
+      if (!node->isComparison() || !isWide(in[0]))
         return nullptr;
-      return binary(node->op, clamped(node->operands[0]), clamped(node->operands[1]));
+      if (std::ranges::none_of(in, isShifted))
+        return binary(node->op, clamped(in[0]), clamped(in[1]));
+      if (!node->is(Op::Lt) && !node->is(Op::Le))
+        return node;
+      Expr leftIsSmall = negation(isLarge(in[0]));
+      Expr rightIsLarge = isLarge(in[1]);
+      return either(both(leftIsSmall, rightIsLarge), both(either(leftIsSmall, rightIsLarge), node));
     });
   }
 
@@ -126,7 +139,7 @@ private:
     if (test->is(holds ? Op::And : Op::Or))
       return assuming(in[1], holds, assuming(in[0], holds, std::move(context)));
     bool usesPointer = anyOf(test, [](const Expr &node) { return node->type.isPointer(); });
-    Expr exact = usesPointer ? nullptr : withLimitsClamped(test, context);
+    Expr exact = usesPointer ? nullptr : withLargeValuesTold(test, context);
     size_t known = reader.assumptions().size();
     std::vector<Polynomial> compared;
     if (auto text = exact ? reader.readCondition(exact, holds, compared) : std::nullopt) {

@@ -23,6 +23,10 @@ CLEAR_IF(abovePrevious, i > limit - 1)
 CLEAR_IF(belowNarrow, i < narrow)
 CLEAR_IF(aboveNarrow, i > narrow)
 CLEAR_IF(shifted, i + limit < n)
+CLEAR_IF(shiftedOut, i + limit >= n)
+CLEAR_IF(belowShifted, n - 1 < i + limit)
+CLEAR_IF(shiftedBelowLimit, i + limit < limit - 2)
+CLEAR_IF(shiftedToLimit, i + limit == limit + 2)
 
 int cleared(void (*clear)(int *, size_t, size_t, int), size_t limit) {
   static int turn;
@@ -46,4 +50,9 @@ int main(void) {
   EXPECT(cleared(belowNarrow, 7) == 7 && cleared(belowNarrow, SIZE_MAX) == N);
   EXPECT(cleared(aboveNarrow, 7) == N - 8 && cleared(aboveNarrow, SIZE_MAX) == 0);
   EXPECT(cleared(shifted, 7) == N - 7 && cleared(shifted, SIZE_MAX) == N - 1);
+  EXPECT(cleared(shiftedOut, 7) == 7 && cleared(shiftedOut, SIZE_MAX - 2) == 3);
+  EXPECT(cleared(belowShifted, 7) == 7 && cleared(belowShifted, SIZE_MAX - 2) == 3);
+  EXPECT(cleared(shiftedBelowLimit, 7) == 0 && cleared(shiftedBelowLimit, 1) == N);
+  EXPECT(cleared(shiftedBelowLimit, SIZE_MAX - 2) == N - 3);
+  EXPECT(cleared(shiftedToLimit, 7) == 1 && cleared(shiftedToLimit, SIZE_MAX - 9) == 1);
 }
