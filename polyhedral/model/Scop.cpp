@@ -257,6 +257,33 @@ private:
   AffineReader reader;
 };
 
+/// The place that one part of a statement adds to or otherwise updates, if a loop comes back to it
+/// and the part touches its array nowhere else.
+Expr sumIn(const Statement &statement, size_t part, const Scop &scop) {
+  auto own = statement.accesses | std::views::filter([&](auto &a) { return a.part == part; });
+  auto store = std::ranges::find(own, true, &Access::writes);
+  if (store == own.end())
+    return nullptr;
+  auto isSum = [&](const Access &access) { return same(access.place, store->place); };
+  auto isOperand = [&](const Access &access) {
+    return !access.writes && access.base != store->base;
+  };
+  bool isRevisited = std::ranges::any_of(statement.loops, [&](size_t loop) {
+    return !mentions(store->place, scop.loops[loop].counter);
+  });
+  return isRevisited && std::ranges::count_if(own, isSum) > 1 &&
+                 std::ranges::all_of(own, [&](auto &a) { return isSum(a) || isOperand(a); })
+             ? store->place
+             : nullptr;
+}
+
+/// As the second of `c += x; c += y;` does. Only together are those a contraction.
+bool continuesSum(const Statement &statement, size_t part, const Scop &scop) {
+  Expr sum = sumIn(statement, part, scop);
+  Expr before = sumIn(statement, part - 1, scop);
+  return sum && before && same(sum, before);
+}
+
 } // namespace
 
 Scop extractScop(Nest nest) { return Extractor(std::move(nest)).run(); }
@@ -270,15 +297,16 @@ void splitStatements(Scop &scop) {
     auto access = whole.accesses.begin();
     auto first = whole.body.begin();
     for (auto last = first + 1; first != whole.body.end(); ++last) {
+      auto next = static_cast<size_t>(last - whole.body.begin());
+      if (continuesSum(whole, next, scop))
+        continue;
       part.body = {first, last};
       Effects own = effectsOf(part.body);
       if (std::ranges::any_of(effectsOf(Block(last, whole.body.end())).free(),
                               [&](const Var &variable) { return own.declared.contains(variable); }))
         continue;
       part.accesses.clear();
-      for (; access != whole.accesses.end() &&
-             access->part < static_cast<size_t>(last - whole.body.begin());
-           ++access)
+      for (; access != whole.accesses.end() && access->part < next; ++access)
         part.accesses.push_back(*access);
       if (parts.size() == mostStatements)
         return;

@@ -117,7 +117,8 @@ std::string islText(const Polynomial &affine);
 /// Throws NotModelled.
 Scop extractScop(Nest nest);
 
-/// Cuts each statement wherever no variable of its own reaches across, unless that makes too many.
+/// Cuts each statement wherever neither a variable of its own nor a sum reaches across, unless that
+/// makes too many.
 void splitStatements(Scop &scop);
 
 } // namespace aclang::polyhedral

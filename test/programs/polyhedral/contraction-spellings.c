@@ -118,8 +118,35 @@ static void narrowOperands(int n, int m, int p) {
         c[i * m + j] += a[i * p + k] * b[k * m + j];
 }
 
+// CHECK: launch twoUpdates_line{{[0-9]+}}_contraction
+static void twoUpdates(int n, int m, int p) {
+  double *a = ARRAY(double, n * p), *b = ARRAY(double, p * m), *c = ARRAY(double, n * m);
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++)
+      for (int k = 0; k < p; k++) {
+        c[i * m + j] += a[i * p + k] * b[j * p + k];
+        c[i * m + j] -= a[k * n + i] * b[k * m + j];
+      }
+}
+
+// CHECK: launch twoUpdatesOfScalar_line{{[0-9]+}}_contraction
+static void twoUpdatesOfScalar(int n, int m, int p) {
+  int *a = ARRAY(int, n * p), *b = ARRAY(int, p * m), *c = ARRAY(int, n * m);
+#pragma omp target teams distribute parallel for
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < m; j++) {
+      int sum = 0;
+      for (int k = 0; k < p; k++) {
+        sum += a[i * p + k] * b[k * m + j];
+        sum ^= a[i * p + k] + b[k * m + j];
+      }
+      c[i * m + j] = sum;
+    }
+}
+
 NESTS(NEST(transposedOperands), NEST(throughScalar), NEST(scaledFirst), NEST(rowPointers),
       NEST(variableLengthRows), NEST(fixedRows), NEST(sizeIndices), NEST(fromOne),
-      NEST(narrowOperands));
+      NEST(narrowOperands), NEST(twoUpdates), NEST(twoUpdatesOfScalar));
 SIZES({0, 0, 0}, {0, 5, 5}, {5, 0, 5}, {5, 5, 0}, {1, 1, 1}, {6, 8, 9}, {7, 9, 2}, {50, 13, 257},
       {37, 29, 19});
