@@ -1,5 +1,6 @@
 #include "clang-ext/FindDeviceCode.h"
 
+#include "clang-ext/hmpp/Codelets.h"
 #include "clang-ext/openacc/Declarations.h"
 #include "clang-ext/openacc/Reductions.h"
 #include "ir/Diagnostics.h"
@@ -302,7 +303,8 @@ bool hasOneDefinition(const FunctionDecl &definition) {
 
 bool isDeclaredForDevice(const FunctionDecl &function) {
   auto type = deviceTypeOf(function);
-  return (type && type != clang::OMPDeclareTargetDeclAttr::DT_Host) || openacc::isRoutine(function);
+  return (type && type != clang::OMPDeclareTargetDeclAttr::DT_Host) ||
+         openacc::isRoutine(function) || hmpp::isCodelet(function);
 }
 
 std::vector<clang::ValueDecl *> findDeviceOnly(clang::ASTContext &context) {

@@ -1,5 +1,7 @@
 #include "clang-ext/automatic/Objects.h"
 
+#include "clang-ext/host/HostModule.h"
+
 #include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
@@ -72,14 +74,6 @@ bool isKept(const llvm::Instruction &pointer, int depth = 0) {
     return llvm::isa<llvm::CallBase, llvm::ReturnInst, llvm::InsertValueInst>(user) &&
            !llvm::isa<llvm::IntrinsicInst>(user);
   });
-}
-
-llvm::Function *startFunction(llvm::Module &module, llvm::IRBuilder<> &builder, const char *name) {
-  auto *function =
-      llvm::Function::createWithDefaultAttr(llvm::FunctionType::get(builder.getVoidTy(), false),
-                                            llvm::GlobalValue::InternalLinkage, 0, name, &module);
-  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", function));
-  return function;
 }
 
 llvm::Constant *edgeOfCode(llvm::Module &module, const char *prefix) {

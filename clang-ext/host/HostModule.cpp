@@ -148,17 +148,8 @@ private:
     return constant(llvm::ConstantDataArray::getString(module.getContext(), bytes), "bytes");
   }
 
-  llvm::Function *startFunction(const llvm::Twine &name, llvm::ArrayRef<llvm::Type *> parameters) {
-    auto *function = llvm::Function::createWithDefaultAttr(
-        llvm::FunctionType::get(builder.getVoidTy(), parameters, false),
-        llvm::GlobalValue::InternalLinkage, 0, name, &module);
-    builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", function));
-    builder.SetCurrentDebugLocation({});
-    return function;
-  }
-
   llvm::Function *callWith(llvm::StringRef callee, llvm::Constant *argument) {
-    llvm::Function *function = startFunction("aclang." + callee, {});
+    llvm::Function *function = startFunction(module, builder, "aclang." + callee);
     function->setDoesNotThrow();
     builder.CreateCall(module.getOrInsertFunction(callee, builder.getVoidTy(), builder.getPtrTy()),
                        argument);
@@ -168,7 +159,8 @@ private:
 
   /// Every argument of a host version is a pointer or a 64-bit integer.
   llvm::Function *callerOf(llvm::Function &host) {
-    llvm::Function *function = startFunction(host.getName() + ".from_array", builder.getPtrTy());
+    llvm::Function *function =
+        startFunction(module, builder, host.getName() + ".from_array", builder.getPtrTy());
     std::vector<llvm::Value *> arguments;
     for (const llvm::Argument &parameter : host.args())
       arguments.push_back(builder.CreateLoad(
@@ -249,6 +241,16 @@ private:
 };
 
 } // namespace
+
+llvm::Function *startFunction(llvm::Module &module, llvm::IRBuilderBase &builder,
+                              const llvm::Twine &name, llvm::ArrayRef<llvm::Type *> parameters) {
+  auto *function = llvm::Function::createWithDefaultAttr(
+      llvm::FunctionType::get(builder.getVoidTy(), parameters, false),
+      llvm::GlobalValue::InternalLinkage, 0, name, &module);
+  builder.SetInsertPoint(llvm::BasicBlock::Create(module.getContext(), "", function));
+  builder.SetCurrentDebugLocation({});
+  return function;
+}
 
 std::vector<HostRegion> findHostRegions(const llvm::Module &module) {
   std::map<uint64_t, HostRegion> inOrder;

@@ -2,15 +2,26 @@
 
 #include "clang-ext/Frontend.h"
 
+#include <llvm/ADT/ArrayRef.h>
+
 #include <map>
 
 namespace llvm {
 class Constant;
+class Function;
+class IRBuilderBase;
 class Module;
+class Twine;
+class Type;
 } // namespace llvm
 
 /// Reads and completes the host code that Clang generated.
 namespace aclang::frontend {
+
+/// Adds an internal function that returns nothing, and puts the builder in its empty body.
+llvm::Function *startFunction(llvm::Module &module, llvm::IRBuilderBase &builder,
+                              const llvm::Twine &name,
+                              llvm::ArrayRef<llvm::Type *> parameters = {});
 
 /// A region, as the host code names it.
 struct HostRegion {

@@ -1,7 +1,5 @@
 #include "clang-ext/openacc/Declarations.h"
 
-#include "clang-ext/hmpp/Codelets.h"
-
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
@@ -52,8 +50,7 @@ void admitDeclaredGlobals(clang::ASTContext &context) {
 
 bool isRoutine(const clang::FunctionDecl &function) {
   const clang::FunctionDecl *pattern = function.getTemplateInstantiationPattern();
-  return hmpp::isCodelet(function) ||
-         llvm::any_of(function.redecls(),
+  return llvm::any_of(function.redecls(),
                       [](const clang::FunctionDecl *each) {
                         return each->hasAttr<clang::OpenACCRoutineDeclAttr>() ||
                                each->hasAttr<clang::OpenACCRoutineAnnotAttr>();

@@ -1,6 +1,7 @@
 // An OpenACC file with Xeon Phi's offload directives, and OpenMP inside them.
 #include "clang-ext/translate/MicRegion.h"
 
+#include "clang-ext/hmpp/Codelets.h"
 #include "clang-ext/openacc/Declarations.h"
 #include "clang-ext/translate/MicLoops.h"
 
@@ -32,7 +33,7 @@ public:
     for (const clang::FunctionDecl *function : file.ownFunctions())
       walk(function->getBody(), [&](const Stmt &part) { survey(part); });
     for (const clang::FunctionDecl *function : file.ownFunctions()) {
-      if (isRoutine(*function))
+      if (isRoutine(*function) || hmpp::isCodelet(*function))
         onDevice.insert(function->getCanonicalDecl());
       rewrite(*function->getBody());
     }

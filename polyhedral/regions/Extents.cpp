@@ -187,10 +187,7 @@ private:
     const isl::set &touched = family.touched;
     if (family.strides.back() != family.size)
       return std::nullopt;
-    isl::set box = isl::set::universe(touched.space())
-                       .lower_bound(touched.min_multi_pw_aff())
-                       .upper_bound(touched.max_multi_pw_aff());
-    if (!box.is_subset(touched))
+    if (!boxAround(touched).is_subset(touched))
       return std::nullopt;
     std::vector<Expr> conditions;
     for (size_t d = 1; d < family.strides.size(); ++d) {

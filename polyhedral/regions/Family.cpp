@@ -122,4 +122,10 @@ isl::pw_aff greatest(const isl::set &set, size_t dimension) {
   return isl::manage(isl_set_dim_max(set.copy(), static_cast<int>(dimension)));
 }
 
+isl::set boxAround(const isl::set &set) {
+  return isl::set::universe(set.space())
+      .lower_bound(set.min_multi_pw_aff())
+      .upper_bound(set.max_multi_pw_aff());
+}
+
 } // namespace aclang::polyhedral

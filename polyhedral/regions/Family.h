@@ -27,5 +27,6 @@ std::optional<Family> familyLike(const Family &other, const Model &model, size_t
 
 isl::pw_aff least(const isl::set &set, size_t dimension);
 isl::pw_aff greatest(const isl::set &set, size_t dimension);
+isl::set boxAround(const isl::set &set);
 
 } // namespace aclang::polyhedral

@@ -14,12 +14,6 @@ using namespace ir;
 
 namespace {
 
-isl::set boxAround(const isl::set &set) {
-  return isl::set::universe(set.space())
-      .lower_bound(set.min_multi_pw_aff())
-      .upper_bound(set.max_multi_pw_aff());
-}
-
 isl::set withoutLastRow(const isl::set &box) {
   isl::multi_pw_aff last = box.max_multi_pw_aff();
   return box.upper_bound(last.set_at(0, last.at(0).add_constant(-1)));
