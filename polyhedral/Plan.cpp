@@ -1,4 +1,4 @@
-#include "polyhedral/emit/Plan.h"
+#include "polyhedral/Plan.h"
 
 #include "ir/Build.h"
 #include "ir/Loops.h"
