@@ -7,6 +7,7 @@
 #include "clang-ext/host/HandsOff.h"
 #include "clang-ext/host/HostModule.h"
 #include "clang-ext/host/LambdaParents.h"
+#include "clang-ext/host/Lambdas.h"
 #include "clang-ext/host/Repairs.h"
 #include "clang-ext/host/StridedUpdates.h"
 #include "clang-ext/host/WatchHostAccesses.h"
@@ -122,6 +123,22 @@ bool hasExports(clang::ASTContext &context, clang::CodeGenerator &generator,
                       [](const clang::ValueDecl *value) { return value->hasBody(); });
 }
 
+/// Where Clang's code for a directive loses a local variable, it makes a zeroed global of it.
+void refuseLostVariables(clang::DiagnosticsEngine &diagnostics, clang::CodeGenerator &generator,
+                         const llvm::Module &module) {
+  for (const llvm::GlobalVariable &global : module.globals())
+    if (const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(
+            global.isConstant() ? nullptr : generator.GetDeclForMangledName(global.getName()));
+        variable != nullptr && variable->hasLocalStorage() &&
+        !variable->getType().isConstQualified())
+      diagnostics.Report(
+          variable->getLocation(),
+          diagnostics.getCustomDiagID(
+              clang::DiagnosticsEngine::Error,
+              "Clang cannot reach %0 from inside a directive; use a local copy there"))
+          << variable;
+}
+
 /// Runs between Clang's code generation and LLVM's optimisation, when it is known which regions
 /// the file really has.
 bool addDeviceCode(clang::CompilerInstance &compiler, clang::CodeGenerator &generator,
@@ -234,9 +251,11 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
         llvm::append_range(residents, emitDeviceOnlyVariables(context, generator));
         markStridedUpdates(context);
         lambdaParents.lend(context);
+        keepCapturesInDataConstructs(context);
       });
   whenModuleIsReady(compiler, [&](llvm::Module &module) {
     lambdaParents.takeBack();
+    refuseLostVariables(compiler.getDiagnostics(), action->generator(), module);
     repairHostCode(module);
     for (const std::string &symbol : residents)
       declareResident(module, symbol);

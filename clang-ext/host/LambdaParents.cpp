@@ -1,19 +1,14 @@
 #include "clang-ext/host/LambdaParents.h"
 
 #include "clang-ext/FindDeviceCode.h"
+#include "clang-ext/host/Lambdas.h"
 
 #include <clang/AST/ASTContext.h>
-#include <clang/AST/DeclTemplate.h>
 #include <clang/AST/Mangle.h>
 #include <llvm/ADT/SetVector.h>
 
 namespace aclang::frontend {
 namespace {
-
-bool needsParent(const clang::FunctionDecl *call) {
-  return call->getNonClosureContext() == nullptr && call->hasBody() &&
-         !call->isDependentContext() && hasRegions(*call);
-}
 
 clang::CXXRecordDecl *outermostLambda(clang::CXXRecordDecl *closure) {
   for (clang::DeclContext *scope = closure; scope != nullptr; scope = scope->getParent())
@@ -27,17 +22,9 @@ clang::CXXRecordDecl *outermostLambda(clang::CXXRecordDecl *closure) {
 
 void LambdaParents::lend(clang::ASTContext &context) {
   llvm::SetVector<clang::CXXRecordDecl *> orphans;
-  // Far quicker than a walk of the tree. Reading a precompiled header may add types on the way.
-  for (size_t i = 0; i < context.getTypes().size(); ++i) {
-    const auto *type = llvm::dyn_cast<clang::RecordType>(context.getTypes()[i]);
-    clang::CXXRecordDecl *closure = type != nullptr ? type->getAsCXXRecordDecl() : nullptr;
-    if (closure == nullptr || !closure->isLambda() || closure->isDependentContext())
-      continue;
-    const clang::FunctionTemplateDecl *generic = closure->getDependentLambdaCallOperator();
-    if (generic != nullptr ? llvm::any_of(generic->specializations(), needsParent)
-                           : needsParent(closure->getLambdaCallOperator()))
-      orphans.insert(outermostLambda(closure));
-  }
+  for (clang::CXXMethodDecl *call : findLambdaBodies(context))
+    if (call->getNonClosureContext() == nullptr && hasRegions(*call))
+      orphans.insert(outermostLambda(call->getParent()));
   for (clang::CXXRecordDecl *closure : orphans) {
     // It becomes part of mangled names, which must stay as distinct as they were.
     std::string name;
