@@ -81,6 +81,10 @@ struct SurveyedScope {
   SurveyedCode code;
   /// The pointers that take each other's values.
   std::set<std::string> swapped;
+  /// What the host does, outside the loops, to scalars that a pointer may lead to.
+  bool readsExposedScalars = false;
+  bool writesExposedScalars = false;
+  bool usesClosure = false;
 };
 
 struct Survey {

@@ -108,6 +108,16 @@ void requireNoGlobalsInCallees(const ir::Module &module) {
     });
 }
 
+/// Teams share it only if it is mapped, even if nobody reads it afterwards.
+bool isUpdatedAtomically(const ir::Var &variable, const ir::Region &region) {
+  bool found = false;
+  ir::walk(region.body, [&](const ir::Stmt &stmt) {
+    const auto *atomic = stmt.as<ir::Atomic>();
+    found |= atomic != nullptr && atomic->target->variable == variable;
+  });
+  return found;
+}
+
 void findOperands(ir::HostData &data) {
   ir::SharedMemory memory = ir::findSharedMemory(data.region);
   if (memory.leaksOwnAddress || memory.needsHostAddresses)
@@ -124,7 +134,8 @@ void findOperands(ir::HostData &data) {
           return part->type.isRecord() && part->type.containsPointer();
         });
       }
-    if (parameter->storage == ir::Storage::Mapped && operand.writes)
+    if (parameter->storage == ir::Storage::Mapped ? operand.writes
+                                                  : isUpdatedAtomically(parameter, data.region))
       data.results.push_back(parameter);
     else if (operand.reads || operand.writes)
       data.operands.push_back(operand);

@@ -12,8 +12,6 @@ struct HostName {
   bool isArray = false;
   /// It may be part of another object.
   bool isReference = false;
-  /// Nothing else reaches what it points to.
-  bool isRestrict = false;
   /// The size of `text[0]`, or null if it has no elements.
   Expr elementBytes;
   bool hasRows = false;

@@ -64,6 +64,8 @@ Offload offloadOf(const frontend::SurveyedScope &scope, const std::vector<Loop> 
     if (!copiedArrays(loop.source).empty())
       refuse(other + " copies an array from the host");
   }
+  if (scope.usesClosure)
+    refuse("stock Clang loses what a lambda has captured inside one");
   Offload offload = inferMaps(scope, options);
   for (const ir::HostData::Operand &operand : offload.data.operands)
     if (operand.isBesidePointers || (operand.name.isAddress && !operand.name.isArray))

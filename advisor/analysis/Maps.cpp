@@ -16,17 +16,22 @@ using Operand = ir::HostData::Operand;
 
 class MapFinder {
 public:
-  MapFinder(const frontend::SurveyedCode &code, const Options &options, bool isScope)
-      : code(code), options(options), isScope(isScope),
-        offload{driver::describeHostData(code.loop)} {}
+  MapFinder(const frontend::SurveyedCode &code, const Options &options,
+            const frontend::SurveyedScope *scope = nullptr)
+      : code(code), options(options), scope(scope), offload{driver::describeHostData(code.loop)} {}
 
-  Offload run(const std::set<std::string> &copied, const std::set<std::string> &swapped) try {
+  Offload run(const std::set<std::string> &copied) try {
     if (!data.compared.empty())
       refuse("it compares pointers, which 'map' clauses would move apart");
     for (const Operand &operand : data.operands)
       if (!copied.contains(operand.name.text))
         addOperand(operand);
-    shareSections(swapped);
+    if (scope != nullptr) {
+      shareSections(scope->swapped);
+      for (auto [mapped, operand] : llvm::zip(offload.maps, operands))
+        if (scope->writesExposedScalars || (scope->readsExposedScalars && mapped.isFetched))
+          ruleOutScalar(mapped, *operand);
+    }
     for (auto [mapped, operand] : llvm::zip(offload.maps, operands))
       spell(mapped, *operand);
     if (!options.assumesRestrict)
@@ -116,6 +121,27 @@ private:
       *mapped = {mapped->name, true, true, first, simplified(ir::sub(end, first))};
   }
 
+  [[noreturn]] static void refuseForScalar(const ir::HostName &pointer) {
+    refuse(
+        concat("'", pointer.text, "' may lead to a variable that the host uses between the loops"));
+  }
+
+  /// A section that is longer than a scalar is none of those that the host uses between the loops.
+  void ruleOutScalar(const Mapped &mapped, const Operand &operand) {
+    constexpr int64_t largestScalar = 32;
+    const ir::HostName &name = operand.name;
+    if (name.isObject() || name.hasRows || !name.elementBytes ||
+        operand.parameter->type.element().isRecord())
+      return;
+    int64_t most = ir::constantOf(name.elementBytes) == 1 ? largestScalar : 1;
+    if (!mapped.count)
+      return offload.pointerTests.push_back(concat("(", mapped.length, ") > ", most));
+    ir::Expr count = simplified(mapped.count);
+    if (ir::constantOf(count).value_or(most + 1) <= most)
+      refuseForScalar(name);
+    conditions.add(ir::lt(ir::int64(most), ir::toInt64(count)));
+  }
+
   std::string bound(const ir::Expr &value) const {
     std::string text = data.text.of(value);
     return value->is(ir::Op::Select) || text.find('?') != std::string::npos ? "(" + text + ")"
@@ -125,7 +151,7 @@ private:
   /// Stock Clang fails on a `?:` in a section of a `target data` that has an `if` clause.
   std::string plainBound(const ir::Expr &value) {
     std::string text = bound(value);
-    if (!isScope || text.find('?') == std::string::npos)
+    if (scope == nullptr || text.find('?') == std::string::npos)
       return text;
     std::string name = concat("aclang_bound_", offload.definitions.size() + 1);
     offload.definitions.push_back(concat("const long ", name, " = ", data.text.of(value), ";"));
@@ -166,7 +192,8 @@ private:
       for (size_t j = 0; j < i; ++j) {
         const ir::HostName &a = operands[j]->name;
         const ir::HostName &b = operands[i]->name;
-        if (a.isRestrict || b.isRestrict || (isOwnObject(a) && isOwnObject(b)))
+        // `restrict` is no help: it allows sections that are only read, or that interleave.
+        if (isOwnObject(a) && isOwnObject(b))
           continue;
         auto [aBegin, aEnd] = edgesOf(offload.maps[j]);
         auto [bBegin, bEnd] = edgesOf(offload.maps[i]);
@@ -179,8 +206,8 @@ private:
             ")"));
       }
     if (offload.pointerTests.size() > known)
-      offload.notes.emplace_back("the directive tests that the arrays do not overlap; 'restrict' "
-                                 "or --assume-restrict leaves that out");
+      offload.notes.emplace_back("the directive tests that the arrays do not overlap; "
+                                 "--assume-restrict leaves that out");
   }
 
   bool isMapped(const std::string &name) const {
@@ -190,6 +217,9 @@ private:
   void addMember(const ir::FixedValue &fixed) {
     const ir::HostName &base = data.text.nameOf(fixed.base);
     const ir::HostName &name = data.text.nameOf(fixed.parameter);
+    if (scope != nullptr && scope->writesExposedScalars && !base.isArray &&
+        (base.isReference || !base.isAddress) && !fixed.base->type.element().isRecord())
+      refuseForScalar(base);
     if (name.text == base.text)
       return;
     requireName(name);
@@ -215,7 +245,7 @@ private:
 
   const frontend::SurveyedCode &code;
   const Options &options;
-  bool isScope;
+  const frontend::SurveyedScope *scope;
   Offload offload;
   const ir::HostData &data = offload.data;
   /// By map.
@@ -226,11 +256,11 @@ private:
 } // namespace
 
 Offload inferMaps(const frontend::SurveyedLoop &loop, const Options &options) {
-  return MapFinder(loop.code, options, false).run(copiedArrays(loop), {});
+  return MapFinder(loop.code, options).run(copiedArrays(loop));
 }
 
 Offload inferMaps(const frontend::SurveyedScope &scope, const Options &options) {
-  return MapFinder(scope.code, options, true).run({}, scope.swapped);
+  return MapFinder(scope.code, options, &scope).run({});
 }
 
 } // namespace aclang::advisor

@@ -19,7 +19,7 @@ public:
   void run() {
     if (ir::contains<ir::Critical>(region.body)) {
       reject("teams", "a critical section excludes only the threads of one team");
-      return add({.isOneTeam = true}, 1);
+      return add({.isOneTeam = true}, 0);
     }
     examineLevels();
     size_t free = 1;

@@ -120,7 +120,10 @@ bool CaptureFinder::isInside(const Stmt *inner, const Stmt &outer) const {
 
 /// Clang's flow analysis would take a store to a private copy for one to the variable.
 bool CaptureFinder::isDeadAfter(const clang::VarDecl &variable, const Stmt &region) const {
-  bool runsOnce = parents.at(&region) == nullptr && !hasLabels;
+  const Stmt *around = parents.at(&region);
+  if (llvm::isa_and_nonnull<clang::OMPParallelDirective>(around))
+    around = parents.at(around);
+  bool runsOnce = around == nullptr && !hasLabels;
   auto [first, last] = mentions.equal_range(&variable);
   return !everywhere.of(&variable).hasUnseenRead && std::all_of(first, last, [&](const auto &each) {
     const Mention &mention = each.second;

@@ -29,8 +29,11 @@ public:
     if (const auto *cast = dyn_cast<clang::CastExpr>(place))
       return tracePlace(cast->getSubExpr());
     if (const clang::VarDecl *variable = variableNamedBy(place)) {
-      if (!variable->getType()->isScalarType() &&
-          (writes || !variable->getType().isConstant(variable->getASTContext())))
+      if (!writes && variable->getType().isConstant(variable->getASTContext()))
+        return;
+      if (variable->getType()->isScalarType())
+        effects.scalars[variable->getCanonicalDecl()] |= writes;
+      else
         effects.reaches.push_back({variable->getCanonicalDecl(), nullptr, false, writes});
     } else if (const auto *element = dyn_cast<clang::ArraySubscriptExpr>(place)) {
       traceTarget(element->getBase());
@@ -131,7 +134,9 @@ void noteAccess(const Expr *place, bool writes, HostEffects &effects) {
   bool isBesidePointers =
       field != nullptr && field->getType()->isScalarType() && !field->getParent()->isUnion() &&
       holdsPointers(field->getASTContext().getCanonicalTagType(field->getParent()));
-  if (!type->isPointerType() && !isBesidePointers)
+  if (type->isPointerType() || isBesidePointers)
+    effects.scalars[variable != nullptr ? variable->getCanonicalDecl() : nullptr] |= writes;
+  else
     Tracer(writes, effects).tracePlace(place);
 }
 

@@ -8,7 +8,7 @@ namespace aclang::frontend::porting {
 bool holdsPointers(clang::QualType type);
 
 /// Scalar variables, pointers, and the scalars beside pointers in a struct never stay on a device,
-/// so an access to one of those has no effect.
+/// so an access to one of those is noted only in `scalars`.
 void noteAccess(const clang::Expr *place, bool writes, HostEffects &effects);
 
 /// Whether it keeps a pointer such as `a - 1`, whose address does not tell which array it serves.

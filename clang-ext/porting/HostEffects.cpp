@@ -48,6 +48,8 @@ bool hasStaticDestructor(const clang::DeclContext &scope) {
 
 void HostEffects::add(const HostEffects &more) {
   llvm::append_range(reaches, more.reaches);
+  for (auto [variable, writes] : more.scalars)
+    scalars[variable] |= writes;
   readsAny |= more.readsAny;
   writesAny |= more.writesAny;
   storesPointers |= more.storesPointers;

@@ -20,6 +20,8 @@ struct HostEffects {
   };
 
   std::vector<Reach> reaches;
+  /// The scalars that it uses, and whether it writes each. Null stands for members.
+  std::map<const clang::VarDecl *, bool> scalars;
   bool readsAny = false;
   bool writesAny = false;
   bool storesPointers = false;

@@ -103,9 +103,7 @@ private:
   ir::HostName nameOf(std::string text, clang::QualType type) const {
     const clang::ArrayType *array = context.getAsArrayType(type);
     clang::QualType element = array != nullptr ? array->getElementType() : type->getPointeeType();
-    ir::HostName name{.text = std::move(text),
-                      .isArray = array != nullptr,
-                      .isRestrict = type.isRestrictQualified()};
+    ir::HostName name{.text = std::move(text), .isArray = array != nullptr};
     if (element.isNull() || !element->isObjectType() || element->isIncompleteType())
       return name;
     name.hasRows = element->isArrayType();

@@ -6,6 +6,7 @@
 namespace aclang::frontend::porting {
 namespace {
 
+using automatic::Capture;
 using clang::Expr;
 using clang::Stmt;
 using llvm::dyn_cast;
@@ -212,6 +213,16 @@ private:
                           [&](Stmt *&child) { examine(*child, inside, found); });
   }
 
+  void noteScalars(const Stmt &block, llvm::ArrayRef<Capture> captures, SurveyedScope &scope) {
+    for (auto [variable, writes] : finder.of(&block).scalars)
+      if (variable == nullptr || variable->hasGlobalStorage() ||
+          llvm::any_of(captures, [&](const Capture &each) {
+            return each.variable == variable && each.kind == Capture::Kind::Address;
+          }))
+        (writes ? scope.writesExposedScalars : scope.readsExposedScalars) = true;
+    scope.usesClosure = llvm::any_of(captures, std::mem_fn(&Capture::isInClosure));
+  }
+
   bool add(llvm::ArrayRef<Stmt *> run) {
     const auto *block = clang::CompoundStmt::Create(
         state.file.context, run, {}, run.front()->getBeginLoc(), run.back()->getEndLoc());
@@ -221,11 +232,12 @@ private:
         !llvm::all_of(found.shuffles, [&](auto &each) { return onlyPermutes(each, found); }) ||
         (found.scope.executions.size() == 1 && found.scope.executions.begin()->second <= 1))
       return false;
+    std::vector<Capture> captures = automatic::CaptureFinder(function).capturesOf(*block);
+    noteScalars(*block, captures, found.scope);
     try {
       found.scope.statements = state.withWholeConditionals(
           {state.spanOf(*run.front()).begin, state.spanOf(*run.back()).end});
-      found.scope.code = state.lower(
-          function, *block, automatic::CaptureFinder(function).capturesOf(*block), found.skipped);
+      found.scope.code = state.lower(function, *block, captures, found.skipped);
     } catch (const ir::UserError &) {
       return false;
     }
