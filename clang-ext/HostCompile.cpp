@@ -251,7 +251,7 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
         llvm::append_range(residents, emitDeviceOnlyVariables(context, generator));
         markStridedUpdates(context);
         lambdaParents.lend(context);
-        keepCapturesInDataConstructs(context);
+        keepCapturesInDirectives(context);
       });
   whenModuleIsReady(compiler, [&](llvm::Module &module) {
     lambdaParents.takeBack();

@@ -79,9 +79,9 @@ struct SurveyedScope {
   std::map<size_t, double> executions;
   /// With its swaps left out.
   SurveyedCode code;
-  /// The pointers that take each other's values.
-  std::set<std::string> swapped;
-  /// What the host does, outside the loops, to scalars that a pointer may lead to.
+  /// The groups of pointers that take each other's values.
+  std::vector<std::set<std::string>> swapped;
+  /// Scalars that a pointer may lead to. The loops count too: each takes the host's copy.
   bool readsExposedScalars = false;
   bool writesExposedScalars = false;
   bool usesClosure = false;

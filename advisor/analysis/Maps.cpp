@@ -27,7 +27,8 @@ public:
       if (!copied.contains(operand.name.text))
         addOperand(operand);
     if (scope != nullptr) {
-      shareSections(scope->swapped);
+      for (const std::set<std::string> &group : scope->swapped)
+        shareSections(group);
       for (auto [mapped, operand] : llvm::zip(offload.maps, operands))
         if (scope->writesExposedScalars || (scope->readsExposedScalars && mapped.isFetched))
           ruleOutScalar(mapped, *operand);

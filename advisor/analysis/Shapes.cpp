@@ -17,8 +17,8 @@ public:
   explicit ShapeFinder(Loop &loop) : loop(loop) {}
 
   void run() {
-    if (ir::contains<ir::Critical>(region.body)) {
-      reject("teams", "a critical section excludes only the threads of one team");
+    if (std::string cause = whyOneTeam(); !cause.empty()) {
+      reject("teams", cause);
       return add({.isOneTeam = true}, 0);
     }
     examineLevels();
@@ -45,6 +45,15 @@ public:
   }
 
 private:
+  std::string whyOneTeam() const {
+    if (ir::contains<ir::Critical>(region.body))
+      return "a critical section excludes only the threads of one team";
+    for (const std::string &item : itemsOf(loop.source, "firstprivate"))
+      if (itemsOf(loop.source, "lastprivate").contains(item))
+        return concat("'", item, "' cannot be both 'firstprivate' and 'lastprivate' there");
+    return "";
+  }
+
   void examineLevels() {
     freedoms = polyhedral::examineNest(region, nest.size(), loop.offload.conditions);
     bool keepsLastValues = !itemsOf(loop.source, "lastprivate").empty();

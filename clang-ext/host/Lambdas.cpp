@@ -9,30 +9,38 @@
 namespace aclang::frontend {
 namespace {
 
+bool losesCaptures(const clang::OMPExecutableDirective &directive) {
+  return llvm::isa<clang::OMPTargetDataDirective>(directive) ||
+         directive.getDirectiveKind() == llvm::omp::OMPD_taskloop ||
+         directive.getDirectiveKind() == llvm::omp::OMPD_taskloop_simd;
+}
+
 /// A `scope nowait` does nothing but take the addresses of what it captures.
-clang::Stmt *inScope(clang::OMPTargetDataDirective &data, const clang::CXXRecordDecl &closure) {
+clang::Stmt *inScope(clang::OMPExecutableDirective &directive,
+                     const clang::CXXRecordDecl &closure) {
   clang::ASTContext &context = closure.getASTContext();
   std::vector<clang::CapturedStmt::Capture> captures;
   for (const clang::LambdaCapture &held : closure.captures())
     if (auto *variable = held.capturesVariable()
                              ? llvm::dyn_cast<clang::VarDecl>(held.getCapturedVar())
                              : nullptr)
-      captures.emplace_back(data.getBeginLoc(), clang::CapturedStmt::VCK_ByRef,
+      captures.emplace_back(directive.getBeginLoc(), clang::CapturedStmt::VCK_ByRef,
                             variable->getCanonicalDecl());
-  clang::CapturedStmt &inner = *data.getInnermostCapturedStmt();
+  clang::CapturedStmt &inner = *directive.getInnermostCapturedStmt();
   auto *body = clang::CapturedStmt::Create(
-      context, &data, clang::CR_OpenMP, captures, std::vector<clang::Expr *>(captures.size()),
+      context, &directive, clang::CR_OpenMP, captures, std::vector<clang::Expr *>(captures.size()),
       clang::CapturedDecl::Create(context, inner.getCapturedDecl()->getParent(), 0),
       const_cast<clang::RecordDecl *>(inner.getCapturedRecordDecl()));
-  body->getCapturedDecl()->setBody(&data);
-  return clang::OMPScopeDirective::Create(context, data.getBeginLoc(), data.getEndLoc(),
+  body->getCapturedDecl()->setBody(&directive);
+  return clang::OMPScopeDirective::Create(context, directive.getBeginLoc(), directive.getEndLoc(),
                                           new (context) clang::OMPNowaitClause, body);
 }
 
 void keepCaptures(clang::Stmt &stmt, const clang::CXXRecordDecl &closure) {
   openacc::forEachChild(stmt, [&](clang::Stmt *&child) {
-    if (auto *data = llvm::dyn_cast<clang::OMPTargetDataDirective>(child))
-      child = inScope(*data, closure);
+    if (auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(child);
+        directive != nullptr && losesCaptures(*directive))
+      child = inScope(*directive, closure);
     // Other directives that capture have found the variables already.
     else if (!llvm::isa<clang::CapturedStmt>(child))
       keepCaptures(*child, closure);
@@ -61,7 +69,7 @@ std::vector<clang::CXXMethodDecl *> findLambdaBodies(const clang::ASTContext &co
   return calls;
 }
 
-void keepCapturesInDataConstructs(clang::ASTContext &context) {
+void keepCapturesInDirectives(clang::ASTContext &context) {
   for (clang::CXXMethodDecl *call : findLambdaBodies(context))
     if (call->getParent()->capture_size() > 0)
       keepCaptures(*call->getBody(), *call->getParent());

@@ -12,8 +12,8 @@ namespace aclang::frontend {
 /// The call operators that code can be generated for.
 std::vector<clang::CXXMethodDecl *> findLambdaBodies(const clang::ASTContext &context);
 
-/// Inside a `target data`, Clang forgets what the lambda around it has captured, and uses zeroed
-/// globals instead. This has it find those variables first.
-void keepCapturesInDataConstructs(clang::ASTContext &context);
+/// In a `target data` or a `taskloop`, Clang forgets what the lambda around it has captured, and
+/// crashes or uses zeroed globals. This has it find those variables first.
+void keepCapturesInDirectives(clang::ASTContext &context);
 
 } // namespace aclang::frontend

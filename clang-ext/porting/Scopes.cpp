@@ -56,6 +56,16 @@ bool shuffle(const Stmt &stmt, Shuffle &sources) {
   return true;
 }
 
+void join(std::set<std::string> names, std::vector<std::set<std::string>> &groups) {
+  std::erase_if(groups, [&](const std::set<std::string> &group) {
+    bool meets = llvm::any_of(group, [&](const std::string &name) { return names.contains(name); });
+    if (meets)
+      names.insert(group.begin(), group.end());
+    return meets;
+  });
+  groups.push_back(std::move(names));
+}
+
 /// Beyond reading a clock.
 bool hasEffects(const Expr *argument) {
   bool found = false;
@@ -145,7 +155,7 @@ private:
   }
 
   /// The arrays must stay those that were mapped, and stay apart.
-  bool onlyPermutes(const Shuffle &sources, const Findings &found) const {
+  bool notePermutation(const Shuffle &sources, Findings &found) const {
     std::set<const clang::VarDecl *> targets;
     std::set<const clang::VarDecl *> taken;
     for (auto [target, source] : sources)
@@ -154,16 +164,13 @@ private:
           })) {
         targets.insert(target);
         taken.insert(source);
+        if (target != source)
+          join({target->getNameAsString(), source->getNameAsString()}, found.scope.swapped);
       }
     return targets == taken;
   }
 
-  void noteSwap(const Expr &whole, const Expr *a, const Expr *b, Findings &found) const {
-    for (const Expr *side : {a, b})
-      if (const clang::VarDecl *pointer = localPointer(side))
-        found.scope.swapped.insert(pointer->getNameAsString());
-      else
-        found.isPossible = false;
+  static void noteSwap(const Expr &whole, Findings &found) {
     found.isPossible &= found.shuffling.contains(&whole);
     found.skipped.push_back(&whole);
   }
@@ -181,9 +188,9 @@ private:
     const clang::FunctionDecl *callee = call != nullptr ? call->getDirectCallee() : nullptr;
     std::string name = callee != nullptr ? libraryName(*callee) : "";
     if (store != nullptr && store->isAssignmentOp() && store->getType()->isPointerType())
-      return noteSwap(*store, store->getLHS(), store->getRHS(), found);
+      return noteSwap(*store, found);
     if (isSwap(call))
-      return noteSwap(*call, call->getArg(0), call->getArg(1), found);
+      return noteSwap(*call, found);
     if (llvm::is_contained({"printf", "fprintf", "puts", "fflush", "omp_get_wtime"}, name)) {
       found.isPossible &= llvm::none_of(call->arguments(), hasEffects);
       found.skipped.push_back(call);
@@ -200,11 +207,7 @@ private:
               llvm::none_of(offloading.loops, [&](const Stmt *loop) {
                 return openacc::usesOf(loop, state.file.context).variables.contains(variable);
               });
-          if (const clang::VarDecl *saved =
-                  variable->hasInit() ? localPointer(variable->getInit()) : nullptr)
-            found.scope.swapped.insert(saved->getNameAsString());
-          else
-            found.isPossible &= !variable->hasInit();
+          found.isPossible &= !variable->hasInit() || localPointer(variable->getInit()) != nullptr;
         }
     found.isPossible &= !isa<clang::OMPLoopDirective>(stmt);
     bool repeats = isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(stmt);
@@ -214,7 +217,8 @@ private:
   }
 
   void noteScalars(const Stmt &block, llvm::ArrayRef<Capture> captures, SurveyedScope &scope) {
-    for (auto [variable, writes] : finder.of(&block).scalars)
+    Offloading none;
+    for (auto [variable, writes] : EffectFinder(state.file, none).of(&block).scalars)
       if (variable == nullptr || variable->hasGlobalStorage() ||
           llvm::any_of(captures, [&](const Capture &each) {
             return each.variable == variable && each.kind == Capture::Kind::Address;
@@ -229,7 +233,7 @@ private:
     Findings found;
     examine(*block, 1, found);
     if (!found.isPossible ||
-        !llvm::all_of(found.shuffles, [&](auto &each) { return onlyPermutes(each, found); }) ||
+        !llvm::all_of(found.shuffles, [&](auto &each) { return notePermutation(each, found); }) ||
         (found.scope.executions.size() == 1 && found.scope.executions.begin()->second <= 1))
       return false;
     std::vector<Capture> captures = automatic::CaptureFinder(function).capturesOf(*block);

@@ -99,7 +99,28 @@ static void sumRows(const double *a, double *sums, int n) {
   }
 }
 
+// CHECK: no target data: 'sum' may lead to a variable
+static void normalize(double *a, int n, const double *sum) {
+  for (int t = 0; t < 50; t++) {
+#pragma omp parallel for reduction(+ : total)
+    for (int i = 0; i < n; i++)
+      total += 1;
+#pragma omp parallel for
+    for (int i = 0; i < n; i++)
+      a[i] = *sum;
+  }
+}
+
+// CHECK: no teams: 'x' cannot be both
+static int firstAndLast(int n, int x) {
+#pragma omp parallel for firstprivate(x) lastprivate(x)
+  for (int i = 0; i < n; i++)
+    x = i + 2;
+  return x;
+}
+
 int main() {
+  EXPECT(firstAndLast(9, 1) == 10);
   advance(cells, N, &step);
   EXPECT(cells[0] == 1275);
   EXPECT(watch(cells, N) == 0 && cells[1] == 1325);
@@ -113,4 +134,6 @@ int main() {
   EXPECT(others[6] == 675);
   sumRows(cells, others, 4);
   EXPECT(others[0] == 5300 && others[1] == 5975);
+  normalize(others, 2, &total);
+  EXPECT(others[1] == 150);
 }

@@ -58,6 +58,13 @@ int main() {
   };
   EXPECT(copies() == 6 && count == 4);
 
+  [&] {
+#pragma omp taskloop
+    for (int i = 0; i < n; i++)
+      a[i] = time + i;
+  }();
+  EXPECT(storage[63] == 68);
+
   Field field;
   field.advance(time);
   EXPECT(time == 9 && field.steps == 4 && field.cells[9] == 26);
