@@ -4,7 +4,7 @@
 // Variables that threads, teams and the host have in common.
 #include "check.h"
 
-enum { N = 10000 };
+constexpr int N = 10000;
 static double cells[N + 1], others[N];
 static double step = 1;
 
