@@ -11,8 +11,7 @@ namespace {
 
 bool losesCaptures(const clang::OMPExecutableDirective &directive) {
   return llvm::isa<clang::OMPTargetDataDirective>(directive) ||
-         directive.getDirectiveKind() == llvm::omp::OMPD_taskloop ||
-         directive.getDirectiveKind() == llvm::omp::OMPD_taskloop_simd;
+         clang::isOpenMPTaskLoopDirective(directive.getDirectiveKind());
 }
 
 /// A `scope nowait` does nothing but take the addresses of what it captures.

@@ -62,6 +62,12 @@ int main() {
 #pragma omp taskloop
     for (int i = 0; i < n; i++)
       a[i] = time + i;
+#pragma omp masked taskloop
+    for (int i = 0; i < n; i++)
+      a[i] += n;
+#pragma omp parallel masked taskloop
+    for (int i = 0; i < n; i++)
+      a[i] -= n;
   }();
   EXPECT(storage[63] == 68);
 
