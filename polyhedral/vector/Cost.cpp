@@ -5,6 +5,7 @@
 #include "polyhedral/vector/Lanes.h"
 
 #include <algorithm>
+#include <map>
 
 namespace aclang::polyhedral {
 using namespace ir;
@@ -73,11 +74,55 @@ double costOf(const Expr &expr, int64_t vectorBytes, bool isAddress) {
   return operands + std::max(registers, 1.0) * operationCost(expr);
 }
 
+/// How many operations lie between each variable and a value that it depends on.
+using Depths = std::map<Var, int>;
+
+std::optional<int> depthOf(const Expr &expr, const Depths &depths) {
+  if (auto known = depths.find(expr->variable); known != depths.end())
+    return known->second;
+  std::optional<int> deepest;
+  for (const Expr &operand : expr->operands)
+    deepest = std::max(deepest, depthOf(operand, depths));
+  return deepest ? std::optional(*deepest + 1) : std::nullopt;
+}
+
+/// The operations from one iteration's value of the variable to the next's.
+int chainThrough(const Var &carried, const Block &body) {
+  Depths depths = {{carried, 0}};
+  auto set = [&](const Var &variable, const Expr &value) {
+    if (std::optional<int> depth = value ? depthOf(value, depths) : std::nullopt)
+      depths[variable] = *depth;
+    else
+      depths.erase(variable);
+  };
+  for (const Stmt &stmt : body)
+    if (const auto *decl = stmt.as<Decl>())
+      set(decl->variable, decl->init);
+    else if (const auto *assign = stmt.as<Assign>(); assign != nullptr && assign->target->variable)
+      set(assign->target->variable, assign->value);
+  return depths[carried];
+}
+
+/// An iteration waits for a recurrence such as a random number generator's, and all lanes wait at
+/// once. Beside a short one, the processor finds other work.
+double waitingCost(const For &loop) {
+  constexpr int shortChain = 8;
+  constexpr double latency = 8;
+  int longest = 0;
+  for (const Stmt &stmt : loop.body)
+    if (const auto *assign = stmt.as<Assign>();
+        assign != nullptr && assign->target->variable && assign->target->type.lane().isFloat())
+      longest = std::max(longest, chainThrough(assign->target->variable, loop.body));
+  return longest > shortChain ? longest * latency : 0;
+}
+
 } // namespace
 
 double ownCost(const Stmt &stmt, int64_t vectorBytes) {
   double cost = stmt.is<If>() ? 2 : 0;
   forEachExpr(stmt, [&](const Expr &expr) { cost += costOf(expr, vectorBytes, false); });
+  if (const auto *loop = stmt.as<For>())
+    cost += repetitions(stmt) * waitingCost(*loop);
   return stmt.is<While>() ? cost * unknownTrips : cost;
 }
 
