@@ -149,9 +149,13 @@ ExprWriter::Text ExprWriter::writeLoad(const Expr &expr) {
 /// several times as long as single loads.
 ExprWriter::Text ExprWriter::writeGather(const Expr &vector) {
   std::string text;
-  for (const Expr &element : vector->operands)
-    text += concat(text.empty() ? "" : ", ", "*(volatile global ",
-                   declarations.declare(element->type), " *)", writeAddress(element).text);
+  for (const Expr &element : vector->operands) {
+    std::string type = declarations.declare(element->type);
+    text += text.empty() ? "" : ", ";
+    text += readsMemory(element->operands[1])
+                ? concat("*(volatile global ", type, " *)", writeAddress(element).text)
+                : concat("ACLANG_LANE(", type, ", ", writePlace(element).text, ")");
+  }
   return {concat("(", declarations.declare(vector->type), ")(", text, ")"), Prefix};
 }
 
@@ -274,10 +278,9 @@ ExprWriter::Text ExprWriter::write(const Expr &expr) {
   case Op::Broadcast:
   case Op::MakeVector: {
     std::string type = concat("(", declarations.declare(expr->type), ")");
-    if (in[0]->isPlace() && !expr->type.lane().isBool() &&
+    if (in.size() > 1 && !expr->type.lane().isBool() &&
         std::ranges::all_of(in, [&](const Expr &each) {
-          return each->is(Op::Index) && spaces.ofPlace(instance, each) == Space::Global &&
-                 readsMemory(each->operands[1]);
+          return each->is(Op::Index) && spaces.ofPlace(instance, each) == Space::Global;
         }))
       return writeGather(expr);
     return {(expr->type.lane().isBool() ? "-" : "") + writeCall(type, in).text, Prefix};

@@ -44,7 +44,7 @@ const std::map<std::string, std::string_view> &helpers() {
   return definitions;
 }
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 4> macros = {{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> macros = {{
     {"ACLANG_END_OF_ROUND", R"text(#if defined(POCL_DEVICE_ADDRESS_BITS) || defined(ACLANG_FOR_SPIR)
 #define ACLANG_END_OF_ROUND barrier(CLK_GLOBAL_MEM_FENCE);
 #else
@@ -69,6 +69,15 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 4> macros = 
 #define ACLANG_REMAINDER _Pragma("clang loop unroll(disable) vectorize(disable)")
 #else
 #define ACLANG_REMAINDER
+#endif
+
+)text"},
+    {"ACLANG_LANE",
+     R"text(// Reads one lane of a strided vector. With AVX-512, a driver would use a slower gather.
+#ifdef __AVX512F__
+#define ACLANG_LANE(type, place) (*(volatile global type *)&(place))
+#else
+#define ACLANG_LANE(type, place) (place)
 #endif
 
 )text"},

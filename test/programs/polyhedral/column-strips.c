@@ -2,6 +2,7 @@
 // RUN: %aclang -O2 %offload --offload-arch=cpu --emit=opencl %s | FileCheck %s
 // CHECK-DAG: j_paired
 // CHECK-DAG: prefetch
+// CHECK-DAG: ACLANG_LANE(float, w[
 #include "check.h"
 
 #include <string.h>
