@@ -53,6 +53,15 @@ const ir::Stmt *parallelLoopIn(const ir::Stmt &stmt) {
              : nullptr;
 }
 
+bool regroupsSums(const ir::Block &plan) {
+  bool regroups = false;
+  ir::walk(plan, [&](const ir::Stmt &stmt) {
+    for (const ir::Reduction &reduction : ir::reductionsOf(stmt))
+      regroups |= reduction.partial->type.isFloat();
+  });
+  return regroups;
+}
+
 class Mapper {
 public:
   Mapper(const targets::Target &target, const polyhedral::Options &options,
@@ -199,8 +208,12 @@ private:
 
   ir::Block mapWholeNest(const ir::Stmt &nest, ir::Block general) const {
     polyhedral::Tuning tuning;
-    if (triesNests)
+    // The whole nest keeps its sums in order, and so on one core, which only blocks make up for.
+    bool needsBlocks = regroupsSums(general);
+    if (triesNests && (!needsBlocks || target.mapping == targets::Mapping::Tasks))
       tuning = polyhedral::optimize(nest, target, options);
+    if (needsBlocks && !tuning.hasBlocks)
+      tuning = {.wasTooCostly = tuning.wasTooCostly};
     if (!tuning.obstacle.empty())
       diagnostics.missed(nest.location, "the nest is not optimised as a whole: " + tuning.obstacle);
     inside(tuning).run(general);

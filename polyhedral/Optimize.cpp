@@ -71,7 +71,7 @@ public:
     if (!isWorthIt(schedule))
       return {};
 
-    Tuning tuning;
+    Tuning tuning{.hasBlocks = hasBlocks(schedule)};
     auto emit = [&](const targets::VectorUnit &unit) {
       return emitPlan(schedule, target, unit, options, stmt.location.line, tuning);
     };

@@ -32,6 +32,7 @@ struct Tuning {
   /// for the caller to fill.
   std::optional<ir::Guard> guard;
   bool hasVectors = false;
+  bool hasBlocks = false;
   /// What was done.
   std::vector<std::string> remarks;
   /// If there is no guard, what stood in the way.

@@ -4,6 +4,7 @@
 #include "ir/Walk.h"
 #include "ir/analysis/Automatic.h"
 #include "ir/analysis/Jumps.h"
+#include "ir/passes/FlattenForks.h"
 #include "ir/passes/PrivatizeScalars.h"
 #include "ir/passes/Simplify.h"
 #include "ir/passes/SinkLastValues.h"
@@ -94,17 +95,19 @@ private:
     if (!obstacle)
       return code;
     if (!mayDistribute || (!contains<For>(stmt.as<For>()->body) && !isFlat(*stmt.as<For>())) ||
-        exitsOf(stmt).any() || contains<Workshare, Fork, Label>(stmt))
+        exitsOf(stmt).any() || contains<Fork, Label>(stmt))
       return inParts(std::move(stmt), subject, *obstacle, mayDistribute);
+    bool hasDirectives = contains<Workshare>(stmt);
     Stmt whole(Workshare{.depth = 0, .inOrderIf = boolean(true), .body = copyOf(stmt)},
                stmt.location);
+    runOnOneThread(whole.as<Workshare>()->body);
     size_t known = reductions;
     bool regroups = surroundings.regroupsFloats;
-    surroundings.regroupsFloats &= allowed.regroupsInNests;
+    surroundings.regroupsFloats &= allowed.regroupsInNests || hasDirectives;
     code = inParts(std::move(stmt), subject, *obstacle, true);
     surroundings.regroupsFloats = regroups;
-    // The optimiser would keep those sums in order, and so on one core.
-    if (!allowed.offersNests || reductions != known)
+    // The optimiser sees through a loop around directives, unless a sum in it has been regrouped.
+    if (!allowed.offersNests || (hasDirectives && reductions == known))
       return code;
     return {Guard{{}, boolean(false), {std::move(whole)}, std::move(code)}};
   }

@@ -9,7 +9,7 @@ struct Parallelism {
   bool regroupsFloats = true;
   /// Each nest whose outer loop stays sequential is also kept whole, as `isWholeNest` describes.
   bool offersNests = false;
-  /// Sums of floats inside such a nest may be regrouped too, at the cost of its offer.
+  /// Sums of floats inside such a nest may be regrouped too.
   bool regroupsInNests = true;
 };
 
