@@ -123,22 +123,6 @@ bool hasExports(clang::ASTContext &context, clang::CodeGenerator &generator,
                       [](const clang::ValueDecl *value) { return value->hasBody(); });
 }
 
-/// Where Clang's code for a directive loses a local variable, it makes a zeroed global of it.
-void refuseLostVariables(clang::DiagnosticsEngine &diagnostics, clang::CodeGenerator &generator,
-                         const llvm::Module &module) {
-  for (const llvm::GlobalVariable &global : module.globals())
-    if (const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(
-            global.isConstant() ? nullptr : generator.GetDeclForMangledName(global.getName()));
-        variable != nullptr && variable->hasLocalStorage() &&
-        !variable->getType().isConstQualified())
-      diagnostics.Report(
-          variable->getLocation(),
-          diagnostics.getCustomDiagID(
-              clang::DiagnosticsEngine::Error,
-              "Clang cannot reach %0 from inside a directive; use a local copy there"))
-          << variable;
-}
-
 /// Runs between Clang's code generation and LLVM's optimisation, when it is known which regions
 /// the file really has.
 bool addDeviceCode(clang::CompilerInstance &compiler, clang::CodeGenerator &generator,

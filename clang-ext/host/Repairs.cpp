@@ -1,5 +1,8 @@
 #include "clang-ext/host/Repairs.h"
 
+#include <clang/AST/Decl.h>
+#include <clang/Basic/Diagnostic.h>
+#include <clang/CodeGen/ModuleBuilder.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -57,6 +60,21 @@ void repairHostCode(llvm::Module &module) {
       for (llvm::User *user : start->users())
         if (auto *call = llvm::dyn_cast<llvm::CallInst>(user))
           keepChunksOfOne(*call);
+}
+
+void refuseLostVariables(clang::DiagnosticsEngine &diagnostics, clang::CodeGenerator &generator,
+                         const llvm::Module &module) {
+  for (const llvm::GlobalVariable &global : module.globals())
+    if (const auto *variable = llvm::dyn_cast_or_null<clang::VarDecl>(
+            global.isConstant() ? nullptr : generator.GetDeclForMangledName(global.getName()));
+        variable != nullptr && variable->hasLocalStorage() &&
+        !variable->getType().isConstQualified())
+      diagnostics.Report(
+          variable->getLocation(),
+          diagnostics.getCustomDiagID(
+              clang::DiagnosticsEngine::Error,
+              "Clang cannot reach %0 from inside a directive; use a local copy there"))
+          << variable;
 }
 
 } // namespace aclang::frontend
