@@ -39,7 +39,8 @@ static void advance(double *a, int n, const double *by) {
   }
 }
 
-// RUN: %advisor %s --variant %(line+6)=5 -o %t.cpp && grep "target data" %t.cpp | grep 'a\[0:n'
+// RUN: %advisor %s --model %S/Inputs/model-v1.json --variant %(line+7)=1 -o %t.cpp
+// RUN: grep "target data" %t.cpp | grep 'a\[0:n'
 // RUN: %aclangxx %offload -O2 %t.cpp -o %t && %on-device %t
 static double total;
 static double watch(double *a, int n) {

@@ -1,4 +1,4 @@
-// RUN: %advisor %s --variant %(line+9)=1 --variant %(line+12)=2 -o %t.c && FileCheck %s < %t.c
+// RUN: %advisor %s --model %S/Inputs/model-v1.json --variant 1 -o %t.c && FileCheck %s < %t.c
 // RUN: %aclang %offload -O2 %t.c -o %t && %on-device %t
 // RUN: %stock-clang %t.c -o %t && env OMP_TARGET_OFFLOAD=mandatory %t
 // Only pointers that take each other's values have a length in common.
