@@ -1,5 +1,7 @@
 #include "polyhedral/schedule/Part.h"
 
+#include "ir/analysis/Effects.h"
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -25,6 +27,15 @@ Scop withoutUnused(Scop scop) {
       return statement.uses(local.variable);
     });
   });
+  // A loop's sum may have gone to another part, or to memory.
+  ir::VarSet written;
+  for (const Statement &statement : scop.statements)
+    for (const ir::Var &variable : ir::effectsOf(statement.body).written)
+      written.insert(variable);
+  for (Loop &loop : scop.loops)
+    std::erase_if(loop.accumulators, [&](const ir::Accumulator &each) {
+      return !written.contains(each.variable->variable);
+    });
   return scop;
 }
 
