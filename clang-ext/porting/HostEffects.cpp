@@ -44,6 +44,16 @@ bool hasStaticDestructor(const clang::DeclContext &scope) {
   });
 }
 
+bool usesAtexit(const translate::Translation &file) {
+  bool uses = false;
+  for (const FunctionDecl *function : file.ownFunctions())
+    openacc::walk(function->getBody(), [&](const Stmt &part) {
+      const auto *name = dyn_cast<clang::DeclRefExpr>(&part);
+      uses |= name != nullptr && name->getDecl()->getNameAsString() == "atexit";
+    });
+  return uses;
+}
+
 } // namespace
 
 void HostEffects::add(const HostEffects &more) {
@@ -92,13 +102,12 @@ bool keepsHeapCalls(const FunctionDecl &function) {
 }
 
 EffectFinder::EffectFinder(const translate::Translation &file, const Offloading &offloading)
-    : file(file), offloading(offloading),
-      hasCodeAtExit(hasStaticDestructor(*file.context.getTranslationUnitDecl())) {
-  for (const FunctionDecl *function : file.ownFunctions())
-    openacc::walk(function->getBody(), [&](const Stmt &part) {
-      const auto *name = dyn_cast<clang::DeclRefExpr>(&part);
-      hasCodeAtExit |= name != nullptr && name->getDecl()->getNameAsString() == "atexit";
-    });
+    : file(file), offloading(offloading) {}
+
+bool EffectFinder::exitRunsCode() {
+  if (!hasCodeAtExit)
+    hasCodeAtExit = hasStaticDestructor(*file.context.getTranslationUnitDecl()) || usesAtexit(file);
+  return *hasCodeAtExit;
 }
 
 HostEffects EffectFinder::of(const Stmt *stmt) {
@@ -250,7 +259,7 @@ void EffectFinder::visitLibraryCall(const FunctionDecl &callee,
   bool callsBack = llvm::any_of(
       arguments, [](const Expr *argument) { return argument->getType()->isFunctionPointerType(); });
   effects.leaves |= reach == Reach::Anything || reach == Reach::KeepsArguments || callsBack ||
-                    name.ends_with("lock") || (name == "exit" && hasCodeAtExit) ||
+                    name.ends_with("lock") || (name == "exit" && exitRunsCode()) ||
                     (name.starts_with("MPI_") && reach != Reach::Nothing);
   effects.storesPointers |= reach == Reach::UpdatesArguments && takesPointers;
   effects.writesAny |= reach == Reach::UpdatesStrings;

@@ -70,12 +70,13 @@ private:
                    llvm::ArrayRef<const clang::Expr *> arguments, HostEffects &effects);
   /// Its reaches are those through `this`, and through parameters that it leaves alone.
   const HostEffects &summaryOf(const clang::FunctionDecl &definition);
+  /// Whether the file has handlers or destructors for it. Finding out takes a walk of the file.
+  bool exitRunsCode();
 
   const translate::Translation &file;
   const Offloading &offloading;
   std::map<const clang::FunctionDecl *, HostEffects> summaries;
-  /// The file has handlers or destructors that `exit` would run.
-  bool hasCodeAtExit = false;
+  std::optional<bool> hasCodeAtExit;
 };
 
 } // namespace aclang::frontend::porting
