@@ -55,10 +55,7 @@ const ir::Stmt *parallelLoopIn(const ir::Stmt &stmt) {
 
 bool regroupsSums(const ir::Block &plan) {
   bool regroups = false;
-  ir::walk(plan, [&](const ir::Stmt &stmt) {
-    for (const ir::Reduction &reduction : ir::reductionsOf(stmt))
-      regroups |= reduction.partial->type.isFloat();
-  });
+  ir::walk(plan, [&](const ir::Stmt &stmt) { regroups |= ir::reducesFloats(stmt); });
   return regroups;
 }
 
@@ -209,11 +206,9 @@ private:
   ir::Block mapWholeNest(const ir::Stmt &nest, ir::Block general) const {
     polyhedral::Tuning tuning;
     // The whole nest keeps its sums in order, and so on one core, which only blocks make up for.
-    bool needsBlocks = regroupsSums(general);
-    if (triesNests && (!needsBlocks || target.mapping == targets::Mapping::Tasks))
-      tuning = polyhedral::optimize(nest, target, options);
-    if (needsBlocks && !tuning.hasBlocks)
-      tuning = {.wasTooCostly = tuning.wasTooCostly};
+    if (triesNests)
+      tuning = regroupsSums(general) ? polyhedral::optimizeInBlocks(nest, target, options)
+                                     : polyhedral::optimize(nest, target, options);
     if (!tuning.obstacle.empty())
       diagnostics.missed(nest.location, "the nest is not optimised as a whole: " + tuning.obstacle);
     inside(tuning).run(general);

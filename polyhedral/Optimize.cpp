@@ -56,7 +56,7 @@ public:
         scop(scopOf(loops, target, options.level, hasWholeRows)), guard{scop.setup},
         ranges(scop, guard.setup) {}
 
-  Tuning run() {
+  Tuning run(bool needsBlocks) {
     std::vector<Shape> shapes = analyze();
     if (count > 1 && !gainsFromFusion(*nest))
       return {};
@@ -68,10 +68,10 @@ public:
         scheduleNest(nest, target.mapping,
                      options.level == Level::All && (isCpu(target) || target.hasOnChipMemory),
                      options.givenTileSize(2));
-    if (!isWorthIt(schedule))
+    if ((needsBlocks && !hasBlocks(schedule)) || !isWorthIt(schedule))
       return {};
 
-    Tuning tuning{.hasBlocks = hasBlocks(schedule)};
+    Tuning tuning;
     auto emit = [&](const targets::VectorUnit &unit) {
       return emitPlan(schedule, target, unit, options, stmt.location.line, tuning);
     };
@@ -165,15 +165,16 @@ private:
   PartRef nest;
 };
 
-Tuning tryToOptimize(const Block &loops, const targets::Target &target, const Options &options) {
-  if (options.level == Level::None || (!isCpu(target) && loops.size() > 1) ||
+Tuning tryToOptimize(const Block &loops, const targets::Target &target, const Options &options,
+                     bool needsBlocks = false) {
+  if (options.level == Level::None || (!isCpu(target) && (needsBlocks || loops.size() > 1)) ||
       (target.mapping == targets::Mapping::Grid && suitsGeneralGrid(loops.front(), target)))
     return {};
   if (isTooLargeToTune(loops))
     return {.obstacle = concat("it has over ", mostTunedStatements, " statements, or over ",
                                deepestTunedBlocks, " levels of loops and branches")};
   try {
-    return Optimizer(loops, target, options).run();
+    return Optimizer(loops, target, options).run(needsBlocks);
   } catch (const NotModelled &obstacle) {
     return {.obstacle = obstacle.reason};
   } catch (const isl::exception &) {
@@ -186,6 +187,12 @@ Tuning tryToOptimize(const Block &loops, const targets::Target &target, const Op
 
 Tuning optimize(const Stmt &stmt, const targets::Target &target, const Options &options) {
   return tryToOptimize({stmt}, target, options);
+}
+
+Tuning optimizeInBlocks(const Stmt &stmt, const targets::Target &target, const Options &options) {
+  Tuning tuning = tryToOptimize({stmt}, target, options, true);
+  tuning.obstacle.clear();
+  return tuning;
 }
 
 Tuning fuse(const Block &loops, const targets::Target &target, const Options &options) {

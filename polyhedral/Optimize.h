@@ -32,7 +32,6 @@ struct Tuning {
   /// for the caller to fill.
   std::optional<ir::Guard> guard;
   bool hasVectors = false;
-  bool hasBlocks = false;
   /// What was done.
   std::vector<std::string> remarks;
   /// If there is no guard, what stood in the way.
@@ -42,6 +41,10 @@ struct Tuning {
 
 /// `stmt` is a Workshare, or a plan's For around workshares.
 Tuning optimize(const ir::Stmt &stmt, const targets::Target &target, const Options &options);
+
+/// The same, but with no guard and no obstacle unless the nest can be cut into blocks.
+Tuning optimizeInBlocks(const ir::Stmt &stmt, const targets::Target &target,
+                        const Options &options);
 
 /// One kernel for consecutive workshares. There is no guard unless that is right and pays.
 Tuning fuse(const ir::Block &loops, const targets::Target &target, const Options &options);

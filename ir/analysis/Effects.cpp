@@ -64,6 +64,11 @@ std::span<const Reduction> reductionsOf(const Stmt &stmt) {
   return {};
 }
 
+bool reducesFloats(const Stmt &stmt) {
+  return std::ranges::any_of(reductionsOf(stmt),
+                             [](const Reduction &each) { return each.partial->type.isFloat(); });
+}
+
 std::pair<Var, Expr> definitionIn(const Stmt &stmt) {
   if (const auto *decl = stmt.as<Decl>())
     return {decl->variable, decl->init};

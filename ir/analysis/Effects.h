@@ -50,6 +50,8 @@ Effects effectsOf(const Stmt &stmt);
 
 /// Those of a Fork or a Workshare; none for any other statement.
 std::span<const Reduction> reductionsOf(const Stmt &stmt);
+/// Whether any of those rounds differently when it is regrouped.
+bool reducesFloats(const Stmt &stmt);
 
 /// The places that the statement itself stores to.
 std::vector<Expr> targetsOf(const Stmt &stmt);

@@ -98,17 +98,17 @@ private:
         exitsOf(stmt).any() || contains<Fork, Label>(stmt))
       return inParts(std::move(stmt), subject, *obstacle, mayDistribute);
     bool hasDirectives = contains<Workshare>(stmt);
+    size_t known = regroupedLoops;
+    bool regroups = surroundings.regroupsFloats;
+    surroundings.regroupsFloats &= allowed.regroupsInNests || hasDirectives;
+    code = inParts(stmt, subject, *obstacle, true);
+    surroundings.regroupsFloats = regroups;
+    // The optimiser sees through a loop around directives, unless a sum in it has been regrouped.
+    if (!allowed.offersNests || (hasDirectives && regroupedLoops == known))
+      return code;
     Stmt whole(Workshare{.depth = 0, .inOrderIf = boolean(true), .body = copyOf(stmt)},
                stmt.location);
     runOnOneThread(whole.as<Workshare>()->body);
-    size_t known = reductions;
-    bool regroups = surroundings.regroupsFloats;
-    surroundings.regroupsFloats &= allowed.regroupsInNests || hasDirectives;
-    code = inParts(std::move(stmt), subject, *obstacle, true);
-    surroundings.regroupsFloats = regroups;
-    // The optimiser sees through a loop around directives, unless a sum in it has been regrouped.
-    if (!allowed.offersNests || (hasDirectives && reductions == known))
-      return code;
     return {Guard{{}, boolean(false), {std::move(whole)}, std::move(code)}};
   }
 
@@ -129,8 +129,7 @@ private:
     noteCounters(form.guard.fast);
     for (Stmt &step : form.guard.fast)
       if (step.is<Workshare>()) {
-        reductions += std::ranges::count_if(
-            reductionsOf(step), [](const Reduction &each) { return each.partial->type.isFloat(); });
+        regroupedLoops += reducesFloats(step) ? 1 : 0;
         walk(step, [&](const Stmt &inner) {
           if (inner.is<For>() && form.shared.contains(inner.as<For>()->counter) &&
               &inner != &step.as<Workshare>()->body.front())
@@ -194,8 +193,7 @@ private:
   Block body;
   Surroundings surroundings;
   Parallelism allowed;
-  /// How many sums of floats have been regrouped.
-  size_t reductions = 0;
+  size_t regroupedLoops = 0;
 };
 
 /// Subscripts must show the counters of the loops around them, and no temporary may stand between
