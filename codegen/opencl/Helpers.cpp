@@ -44,7 +44,7 @@ const std::map<std::string, std::string_view> &helpers() {
   return definitions;
 }
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 5> macros = {{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 6> macros = {{
     {"ACLANG_END_OF_ROUND", R"text(#if defined(POCL_DEVICE_ADDRESS_BITS) || defined(ACLANG_FOR_SPIR)
 #define ACLANG_END_OF_ROUND barrier(CLK_GLOBAL_MEM_FENCE);
 #else
@@ -78,6 +78,15 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 5> macros = 
 #define ACLANG_LANE(type, place) (*(volatile global type *)&(place))
 #else
 #define ACLANG_LANE(type, place) (place)
+#endif
+
+)text"},
+    {"ACLANG_WIDE",
+     R"text(// Without it, PoCL splits each vector of 512 bits in two, and runs out of registers.
+#if defined(POCL_DEVICE_ADDRESS_BITS) && defined(__AVX512F__)
+#define ACLANG_WIDE __attribute__((min_vector_width(512)))
+#else
+#define ACLANG_WIDE
 #endif
 
 )text"},

@@ -141,7 +141,8 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
     // PoCL's printf crashes in a function that is not inlined.
     std::string head =
         concat(mayPrint(function.body, functions) ? "" : "__attribute__((noinline))\n",
-               "static void ", name, "(", joinParameters(bodyParameters), ")");
+               kernel.variant == "v64" ? "ACLANG_WIDE\n" : "", "static void ", name, "(",
+               joinParameters(bodyParameters), ")");
     code += head + ";\n";
     rest = concat(head, " {\n", body, "}\n\n");
     body = concat("  ", name, "(", joinParameters(arguments), ");\n");
