@@ -70,7 +70,7 @@ private:
                    llvm::ArrayRef<const clang::Expr *> arguments, HostEffects &effects);
   /// Its reaches are those through `this`, and through parameters that it leaves alone.
   const HostEffects &summaryOf(const clang::FunctionDecl &definition);
-  /// Whether the file has handlers or destructors for it. Finding out takes a walk of the file.
+  /// Whether `exit` would run the file's handlers or destructors. The first call walks the file.
   bool exitRunsCode();
 
   const translate::Translation &file;

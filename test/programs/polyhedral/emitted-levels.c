@@ -11,6 +11,7 @@
 // RUN: FileCheck %s --check-prefix=VECTORIZE --implicit-check-not=_panels < %t.cl
 // RUN: %{emit} -O2
 // RUN: FileCheck %s --check-prefix=ALL < %t.cl
+// RUN: FileCheck %s --check-prefix=WIDE < %t.cl
 // Each level adds its own step to the kernel, and none of the later ones.
 
 // NONE: kernel {{.*}}void multiply_
@@ -22,6 +23,17 @@
 // ALL: kernel {{.*}}_contraction_
 // ALL-DAG: b_panels
 // ALL-DAG: double{{4|8}} sum
+
+// The variant for vectors of 512 bits asks the driver for such registers, and no other does.
+// WIDE: #define ACLANG_WIDE __attribute__((min_vector_width(512)))
+// WIDE: {{^}}ACLANG_WIDE
+// WIDE-NEXT: static void aclang_{{.*}}_contraction_v64(
+// WIDE: __attribute__((noinline))
+// WIDE-NEXT: ACLANG_WIDE
+// WIDE-NEXT: static void aclang_{{.*}}_contraction_v64(
+// WIDE-NOT: {{^}}ACLANG_WIDE
+// WIDE: static void aclang_{{.*}}_contraction_v32(
+// WIDE-NOT: {{^}}ACLANG_WIDE
 void multiply(int n, const double *a, const double *b, double *c) {
 #pragma omp target teams distribute parallel for map(to : a[0 : n * n], b[0 : n * n])              \
     map(tofrom : c[0 : n * n])
