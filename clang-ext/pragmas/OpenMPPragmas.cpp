@@ -1,5 +1,6 @@
 #include "clang-ext/pragmas/OpenMPPragmas.h"
 
+#include "clang-ext/pragmas/GeneratedCode.h"
 #include "clang-ext/pragmas/PragmaHandlers.h"
 #include "clang-ext/pragmas/Selectors.h"
 
@@ -22,6 +23,29 @@ std::vector<Tokens> itemsOf(const Clause &clause) {
   return split(modifiers.empty() ? parts.front() : modifiers.front().arguments, tok::comma);
 }
 
+/// Clang looks for the end of a metadirective's brackets past the end of the file.
+void requireClosedBrackets(Tokens words) {
+  std::vector<const Token *> open;
+  auto closerOf = [](const Token &opener) {
+    if (opener.is(tok::l_paren))
+      return tok::r_paren;
+    return opener.is(tok::l_square) ? tok::r_square : tok::r_brace;
+  };
+  for (const Token &token : words) {
+    if (token.isOneOf(tok::l_paren, tok::l_square, tok::l_brace))
+      open.push_back(&token);
+    if (open.empty() || !token.isOneOf(tok::r_paren, tok::r_square, tok::r_brace))
+      continue;
+    if (token.isNot(closerOf(*open.back())))
+      break;
+    open.pop_back();
+  }
+  if (!open.empty())
+    throw Fault{open.back()->getLocation(), std::string("this bracket has no matching '") +
+                                                tok::getPunctuatorSpelling(closerOf(*open.back())) +
+                                                "'"};
+}
+
 class Editor {
 public:
   explicit Editor(clang::CompilerInstance &compiler)
@@ -29,6 +53,8 @@ public:
 
   std::vector<Token> run(Pragma pragma) const {
     std::vector<Token> &words = pragma.words;
+    if (!words.empty() && isWord(words.front(), "metadirective"))
+      requireClosedBrackets(words);
     refuseIterators(words);
     adjustSelectors(preprocessor, words);
     if (preprocessor.getLangOpts().OpenMP >= 50)

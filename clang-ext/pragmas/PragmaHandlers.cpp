@@ -17,6 +17,18 @@ void enter(clang::Preprocessor &preprocessor, Tokens tokens, bool expands) {
   preprocessor.EnterTokenStream(std::move(stream), tokens.size(), !expands, false);
 }
 
+/// In C, Clang's parser never ends if it meets `::` where a type or an expression may start.
+void refuseScopesInC(clang::Preprocessor &preprocessor, std::vector<Token> &tokens) {
+  for (size_t i = 1; i < tokens.size() && !preprocessor.getLangOpts().CPlusPlus; ++i)
+    if (tokens[i].is(tok::coloncolon) &&
+        tokens[i - 1].isOneOf(tok::l_paren, tok::kw_sizeof, tok::kw__Countof, tok::kw_alignof,
+                              tok::kw__Alignof, tok::kw___alignof, tok::kw_typeof,
+                              tok::kw_typeof_unqual)) {
+      refuse(preprocessor, tokens[i], "in C, an expression cannot start with '::'");
+      tokens[i] = word(preprocessor, "1", tokens[i].getLocation());
+    }
+}
+
 class Handler : public clang::PragmaHandler {
 public:
   Handler(llvm::StringRef family, std::function<std::vector<Token>(Pragma)> edit)
@@ -29,7 +41,9 @@ public:
     for (preprocessor.Lex(next); !next.isOneOf(tok::eod, tok::eof); preprocessor.Lex(next))
       words.push_back(next);
     try {
-      enter(preprocessor, edit({std::move(words), introducer.Loc, next.getLocation()}), false);
+      std::vector<Token> code = edit({std::move(words), introducer.Loc, next.getLocation()});
+      refuseScopesInC(preprocessor, code);
+      enter(preprocessor, code, false);
     } catch (const Fault &fault) {
       frontend::refuse(preprocessor.getDiagnostics(), fault.where, fault.message);
     }

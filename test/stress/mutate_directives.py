@@ -115,6 +115,7 @@ def main():
                 name = f"{family}-{arguments.seed}-{counts.total()}.c"
                 print(f"FAULT: {name}, from {path.name}", file=sys.stderr, flush=True)
                 if arguments.keep:
+                    Path(arguments.keep).mkdir(parents=True, exist_ok=True)
                     Path(arguments.keep, name).write_text(source.read_text())
             counts[outcome] += 1
     print(", ".join(f"{count} {outcome}" for outcome, count in counts.most_common()))
