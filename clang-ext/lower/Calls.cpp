@@ -78,8 +78,9 @@ ir::Expr BodyLowering::invoke(const clang::FunctionDecl &callee, std::vector<ir:
       known[i] = arguments[i]->integer;
   const clang::FunctionDecl *bound = openacc::boundFunction(callee);
   if (bound == nullptr)
-    unit.fail(where, concat("'", callee.getNameAsString(), "' is bound to a function that is not ",
-                            "declared with the same type in this file; declare it"));
+    unit.fail(where,
+              concat("'", callee.getNameAsString(), "' must be bound to one function, which ",
+                     "this file declares with the same type"));
   return emitCall(unit.function(*bound, where, known), std::move(arguments));
 }
 

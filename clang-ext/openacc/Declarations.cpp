@@ -4,6 +4,8 @@
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
 
+#include <set>
+
 namespace aclang::frontend::openacc {
 
 using llvm::dyn_cast;
@@ -58,28 +60,32 @@ bool isRoutine(const clang::FunctionDecl &function) {
          (pattern != nullptr && pattern != &function && isRoutine(*pattern));
 }
 
-Clauses routineClauses(const clang::FunctionDecl &function) {
-  for (const clang::FunctionDecl *each : function.redecls())
-    if (const auto *attribute = each->getAttr<clang::OpenACCRoutineDeclAttr>();
-        attribute != nullptr && !attribute->Clauses.empty())
-      return attribute->Clauses;
-  Clauses clauses;
-  if (isRoutine(function))
+std::vector<const clang::OpenACCClause *> routineClauses(const clang::FunctionDecl &function) {
+  std::vector<const clang::OpenACCClause *> clauses;
+  bool isNamed = false;
+  for (const clang::FunctionDecl *each : function.redecls()) {
+    for (const auto *attribute : each->specific_attrs<clang::OpenACCRoutineDeclAttr>())
+      llvm::append_range(clauses, attribute->Clauses);
+    isNamed |= each->hasAttr<clang::OpenACCRoutineAnnotAttr>();
+  }
+  if (isNamed || (clauses.empty() && isRoutine(function)))
     forEachDeclaration(*function.getTranslationUnitDecl(), true, [&](const clang::Decl &each) {
       const auto *directive = dyn_cast<clang::OpenACCRoutineDecl>(&each);
       if (directive != nullptr && directive->getFunctionReference() != nullptr &&
           nameOf(directive->getFunctionReference()) == function.getCanonicalDecl())
-        clauses = directive->clauses();
+        llvm::append_range(clauses, directive->clauses());
     });
   return clauses;
 }
 
 const clang::FunctionDecl *boundFunction(const clang::FunctionDecl &function) {
-  const auto *bind = firstOf<clang::OpenACCBindClause>(routineClauses(function));
-  if (bind == nullptr)
-    return &function;
-  llvm::StringRef name = bind->isStringArgument() ? bind->getStringArgument()->getString()
-                                                  : bind->getIdentifierArgument()->getName();
+  std::set<llvm::StringRef> names;
+  for (const auto *bind : allOf<clang::OpenACCDeviceTypeClause>(routineClauses(function)))
+    for (const clang::DeviceTypeArgument &argument : bind->getArchitectures())
+      names.insert(function.getASTContext().getSourceManager().getCharacterData(argument.getLoc()));
+  if (names.size() != 1)
+    return names.empty() ? &function : nullptr;
+  llvm::StringRef name = *names.begin();
   const clang::FunctionDecl *bound = nullptr;
   forEachDeclaration(*function.getTranslationUnitDecl(), false, [&](const clang::Decl &each) {
     const auto *candidate = dyn_cast<clang::FunctionDecl>(&each);

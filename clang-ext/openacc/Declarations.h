@@ -27,11 +27,11 @@ void admitDeclaredGlobals(clang::ASTContext &context);
 
 bool isRoutine(const clang::FunctionDecl &function);
 
-/// The clauses of the function's `routine` directive, if it has one.
-Clauses routineClauses(const clang::FunctionDecl &function);
+/// The clauses of all the function's `routine` directives.
+std::vector<const clang::OpenACCClause *> routineClauses(const clang::FunctionDecl &function);
 
 /// What a call in device code leads to: the function of a `bind` clause, or else the same one. Null
-/// if the bound function is not declared.
+/// if the bound function is not declared, or if clauses name several.
 const clang::FunctionDecl *boundFunction(const clang::FunctionDecl &function);
 
 } // namespace aclang::frontend::openacc

@@ -2,9 +2,11 @@
 
 #include "clang-ext/openacc/Reductions.h"
 #include "clang-ext/openacc/Scops.h"
+#include "clang-ext/pragmas/GeneratedCode.h"
 #include "clang-ext/pragmas/PragmaHandlers.h"
 
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/LiteralSupport.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
 namespace aclang::frontend::openacc {
@@ -59,6 +61,8 @@ public:
            "this 'routine' names no level of parallelism; it is taken as 'seq'");
       parts.push_back({word(preprocessor, "seq", parts.front().name.getLocation())});
     }
+    if (parts.front().is({"routine"}) && hasAny({"bind"}))
+      disguiseBinds();
     std::vector<Token> words;
     for (const Part &part : parts) {
       words.push_back(part.name);
@@ -138,6 +142,39 @@ private:
     part.name = word(preprocessor, "private", part.name.getLocation());
     part.arguments[0].setLocation(inside[0].getLocation());
     part.arguments.erase(part.arguments.begin() + 1, part.arguments.begin() + 3);
+  }
+
+  std::string boundName(const Part &part) const {
+    Tokens inside = part.inside();
+    bool isClosed = !inside.empty() && part.arguments.back().is(tok::r_paren);
+    if (isClosed && inside.size() == 1 && inside.front().is(tok::identifier))
+      return inside.front().getIdentifierInfo()->getName().str();
+    auto isString = [](const Token &token) { return tok::isStringLiteral(token.getKind()); };
+    if (!isClosed || !llvm::all_of(inside, isString))
+      throw Fault{part.name.getLocation(), "'bind' takes a function's name, or that as a string"};
+    return clang::StringLiteralParser(inside, preprocessor,
+                                      clang::StringLiteralEvalMethod::Unevaluated)
+        .GetString()
+        .str();
+  }
+
+  /// Clang crashes if only one of a function's directives has `bind`. So it becomes a last
+  /// `device_type(host)`, of which `chooseDeviceType` has left no others. `boundFunction` finds the
+  /// name where that `host` is spelled.
+  void disguiseBinds() {
+    std::vector<Part> disguised;
+    for (const Part &part : parts)
+      if (part.is({"bind"})) {
+        clang::SourceLocation where = part.name.getLocation();
+        Token type = make(tok::identifier, where);
+        preprocessor.CreateString(boundName(part), type, where, where);
+        type.setIdentifierInfo(preprocessor.getIdentifierInfo("host"));
+        disguised.push_back({word(preprocessor, "device_type", where),
+                             {part.arguments.front(), type, part.arguments.back()}});
+      }
+    std::erase_if(parts,
+                  [](const Part &part) { return part.is({"bind"}) || part.name.is(tok::comma); });
+    llvm::append_range(parts, disguised);
   }
 
   /// Clang refuses `u[-1:n]`, though `u` may point past a halo. So the start is made unsigned.
