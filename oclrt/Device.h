@@ -5,7 +5,7 @@
 #include "oclrt/Settings.h"
 #include "oclrt/check/Checker.h"
 #include "oclrt/data/DataEnvironment.h"
-#include "oclrt/launch/Backlog.h"
+#include "oclrt/queues/Backlog.h"
 
 #include <set>
 

@@ -1,9 +1,26 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <utility>
 
 namespace aclang::oclrt {
+
+inline uintptr_t addressOf(const void *pointer) { return reinterpret_cast<uintptr_t>(pointer); }
+
+struct HostRange {
+  uintptr_t begin = 0;
+  uint64_t size = 0;
+
+  uintptr_t end() const { return begin + size; }
+  bool contains(HostRange other) const { return other.begin >= begin && other.end() <= end(); }
+  bool overlaps(HostRange other) const { return other.begin < end() && begin < other.end(); }
+};
+
+inline HostRange hull(HostRange a, HostRange b) {
+  uintptr_t begin = std::min(a.begin, b.begin);
+  return {begin, std::max(a.end(), b.end()) - begin};
+}
 
 /// The value of the pointer that lies at this address.
 uintptr_t pointerAt(uintptr_t address);

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "oclrt/launch/Lanes.h"
+#include "oclrt/data/DataTable.h"
+#include "oclrt/queues/Lanes.h"
 
 #include <condition_variable>
 

@@ -1,29 +1,14 @@
 #pragma once
 
 #include "image/Image.h"
+#include "oclrt/DeviceMemory.h"
+#include "oclrt/HostMemory.h"
 #include "oclrt/Messages.h"
-#include "oclrt/data/DeviceMemory.h"
 
 #include <set>
 #include <thread>
 
 namespace aclang::oclrt {
-
-inline uintptr_t addressOf(const void *pointer) { return reinterpret_cast<uintptr_t>(pointer); }
-
-struct HostRange {
-  uintptr_t begin = 0;
-  uint64_t size = 0;
-
-  uintptr_t end() const { return begin + size; }
-  bool contains(HostRange other) const { return other.begin >= begin && other.end() <= end(); }
-  bool overlaps(HostRange other) const { return other.begin < end() && begin < other.end(); }
-};
-
-inline HostRange hull(HostRange a, HostRange b) {
-  uintptr_t begin = std::min(a.begin, b.begin);
-  return {begin, std::max(a.end(), b.end()) - begin};
-}
 
 /// The addresses of those pointers of the object that lie in the range.
 std::vector<uintptr_t> slotsIn(HostRange range, const image::PointerUse &use, uintptr_t object);

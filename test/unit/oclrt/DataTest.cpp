@@ -1,5 +1,5 @@
 #include "oclrt/data/DataEnvironment.h"
-#include "oclrt/launch/Backlog.h"
+#include "oclrt/queues/Backlog.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "oclrt/data/DeviceMemory.h"
+#include "oclrt/DeviceMemory.h"
 
 #include "oclrt/Messages.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "oclrt/DeviceMemory.h"
 #include "oclrt/Registry.h"
-#include "oclrt/data/DeviceMemory.h"
 #include "oclrt/report/Profile.h"
 
 #include <deque>

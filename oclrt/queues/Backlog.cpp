@@ -1,4 +1,4 @@
-#include "oclrt/launch/Backlog.h"
+#include "oclrt/queues/Backlog.h"
 
 #include <cstdlib>
 #include <unistd.h>

@@ -1,7 +1,8 @@
 #pragma once
 
-#include "oclrt/data/DataTable.h"
-#include "oclrt/launch/Backlog.h"
+#include "oclrt/HostMemory.h"
+#include "oclrt/Messages.h"
+#include "oclrt/queues/Backlog.h"
 
 #include <condition_variable>
 #include <functional>

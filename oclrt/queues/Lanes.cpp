@@ -1,9 +1,8 @@
-#include "oclrt/launch/Lanes.h"
-
-#include "oclrt/HostMemory.h"
+#include "oclrt/queues/Lanes.h"
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 #include <thread>
 #include <unistd.h>
 
