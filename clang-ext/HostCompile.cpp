@@ -234,8 +234,9 @@ bool compileWithOffloading(clang::CompilerInstance &compiler, const OffloadHooks
           return;
         llvm::append_range(residents, emitDeviceOnlyVariables(context, generator));
         markStridedUpdates(context);
-        lambdaParents.lend(context);
-        keepCapturesInDirectives(context);
+        std::vector<clang::CXXMethodDecl *> lambdaBodies = findLambdaBodies(context);
+        lambdaParents.lend(context, lambdaBodies);
+        keepCapturesInDirectives(lambdaBodies);
       });
   whenModuleIsReady(compiler, [&](llvm::Module &module) {
     lambdaParents.takeBack();

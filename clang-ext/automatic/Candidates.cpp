@@ -1,6 +1,7 @@
 #include "clang-ext/automatic/Candidates.h"
 
-#include "clang-ext/host/AstBuilder.h"
+#include "clang-ext/ast/AstBuilder.h"
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/lower/HostSemantics.h"
 
 #include <clang/AST/StmtOpenMP.h>
@@ -30,14 +31,14 @@ namespace {
 
 bool holdsParallel(const Stmt *stmt) {
   bool holds = false;
-  openacc::walk(stmt, [&](const Stmt &part) { holds = holds || isParallel(part); });
+  ast::walk(stmt, [&](const Stmt &part) { holds = holds || isParallel(part); });
   return holds;
 }
 
 /// Whether control enters only at its start, and leaves only at its end.
 bool isClosedLoop(const Stmt &stmt) {
   bool isClosed = isa<clang::ForStmt>(stmt) && !hasLabel(&stmt);
-  openacc::walk(isClosed ? &stmt : nullptr, [&](const Stmt &part) {
+  ast::walk(isClosed ? &stmt : nullptr, [&](const Stmt &part) {
     isClosed &= !isa<clang::ReturnStmt, clang::GotoStmt, clang::IndirectGotoStmt>(part);
   });
   return isClosed;
@@ -60,7 +61,7 @@ public:
                        isEnclosed});
     }
     if (!isParallel(*stmt))
-      openacc::forEachChild(*stmt, [&](Stmt *&child) {
+      ast::forEachChild(*stmt, [&](Stmt *&child) {
         search(child, number ? number : outer,
                isEnclosed || isa<clang::OMPExecutableDirective, clang::OpenACCConstructStmt>(stmt));
       });

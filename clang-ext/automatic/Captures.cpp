@@ -1,5 +1,6 @@
 #include "clang-ext/automatic/Captures.h"
 
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/lower/BodyLowering.h"
 
 #include <clang/AST/DeclOpenMP.h>
@@ -62,7 +63,7 @@ void CaptureFinder::visit(const Stmt *stmt, Role role) {
   bool keepsValues =
       isa<clang::Expr, clang::DeclStmt, clang::ReturnStmt, clang::AsmStmt, clang::CoreturnStmt>(
           stmt);
-  openacc::forEachChild(const_cast<Stmt &>(*stmt), [&](Stmt *&child) {
+  ast::forEachChild(const_cast<Stmt &>(*stmt), [&](Stmt *&child) {
     llvm::SaveAndRestore inStart(isInStart,
                                  isInStart || (loop != nullptr && child == loop->getInit()));
     visit(child, keepsValues ? Role::Escape : Role::Discard);
@@ -173,7 +174,7 @@ std::vector<Capture> CaptureFinder::capturesOf(const Stmt &region) const {
   const clang::ASTContext &context = function.getASTContext();
   std::vector<const Stmt *> parts = {&region};
   std::set<const clang::Decl *> own;
-  openacc::walk(&region, [&](const Stmt &stmt) {
+  ast::walk(&region, [&](const Stmt &stmt) {
     if (const auto *declarations = dyn_cast<clang::DeclStmt>(&stmt))
       for (const clang::Decl *declaration : declarations->decls()) {
         own.insert(declaration);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clang-ext/automatic/Callees.h"
+#include "clang-ext/host/Callees.h"
 
 namespace aclang::frontend::automatic {
 

@@ -1,5 +1,6 @@
 #include "clang-ext/automatic/Lowering.h"
 
+#include "clang-ext/ast/Walk.h"
 #include "ir/Build.h"
 #include "ir/Walk.h"
 
@@ -35,7 +36,7 @@ ir::Var bind(BodyLowering &body, const Capture &capture) {
 
 bool hasRuntimeSchedule(const clang::Stmt *stmt) {
   bool found = false;
-  openacc::walk(stmt, [&](const clang::Stmt &part) {
+  ast::walk(stmt, [&](const clang::Stmt &part) {
     const auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(&part);
     const auto *clause =
         directive != nullptr ? directive->getSingleClause<clang::OMPScheduleClause>() : nullptr;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clang-ext/automatic/Callees.h"
+#include "clang-ext/host/Callees.h"
 
 /// Tells the runtime where the program's objects begin and end.
 namespace aclang::frontend::automatic {

@@ -1,8 +1,8 @@
 #include "clang-ext/automatic/Regions.h"
 
 #include "clang-ext/DeviceParse.h"
-#include "clang-ext/automatic/Callees.h"
 #include "clang-ext/automatic/Lowering.h"
+#include "clang-ext/host/Callees.h"
 #include "clang-ext/host/HostModule.h"
 #include "clang-ext/lower/HostSemantics.h"
 

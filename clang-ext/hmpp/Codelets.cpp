@@ -1,5 +1,6 @@
 #include "clang-ext/hmpp/Codelets.h"
 
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/openacc/Syntax.h"
 
 #include <clang/AST/ASTContext.h>
@@ -50,7 +51,7 @@ std::vector<const clang::VarDecl *> globalsOf(const clang::FunctionDecl &functio
   llvm::SetVector<const clang::VarDecl *> globals;
   reached.insert(&function);
   for (size_t i = 0; i < reached.size(); ++i)
-    openacc::walk(reached[i]->getBody(), [&](const clang::Stmt &part) {
+    ast::walk(reached[i]->getBody(), [&](const clang::Stmt &part) {
       const auto *name = dyn_cast<clang::DeclRefExpr>(&part);
       if (name == nullptr ||
           context.getSourceManager().isInSystemHeader(name->getDecl()->getLocation()))

@@ -1,7 +1,6 @@
 #include "clang-ext/host/LambdaParents.h"
 
 #include "clang-ext/FindDeviceCode.h"
-#include "clang-ext/host/Lambdas.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Mangle.h>
@@ -20,9 +19,10 @@ clang::CXXRecordDecl *outermostLambda(clang::CXXRecordDecl *closure) {
 
 } // namespace
 
-void LambdaParents::lend(clang::ASTContext &context) {
+void LambdaParents::lend(clang::ASTContext &context,
+                         const std::vector<clang::CXXMethodDecl *> &lambdaBodies) {
   llvm::SetVector<clang::CXXRecordDecl *> orphans;
-  for (clang::CXXMethodDecl *call : findLambdaBodies(context))
+  for (clang::CXXMethodDecl *call : lambdaBodies)
     if (call->getNonClosureContext() == nullptr && hasRegions(*call))
       orphans.insert(outermostLambda(call->getParent()));
   for (clang::CXXRecordDecl *closure : orphans) {

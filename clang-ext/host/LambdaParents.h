@@ -5,6 +5,7 @@
 
 namespace clang {
 class ASTContext;
+class CXXMethodDecl;
 class CXXRecordDecl;
 class DeclContext;
 } // namespace clang
@@ -16,7 +17,7 @@ namespace aclang::frontend {
 /// their code is generated.
 class LambdaParents {
 public:
-  void lend(clang::ASTContext &context);
+  void lend(clang::ASTContext &context, const std::vector<clang::CXXMethodDecl *> &lambdaBodies);
   void takeBack();
 
 private:

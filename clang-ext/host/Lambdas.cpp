@@ -1,6 +1,6 @@
 #include "clang-ext/host/Lambdas.h"
 
-#include "clang-ext/openacc/Syntax.h"
+#include "clang-ext/ast/Walk.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclTemplate.h>
@@ -36,7 +36,7 @@ clang::Stmt *inScope(clang::OMPExecutableDirective &directive,
 }
 
 void keepCaptures(clang::Stmt &stmt, const clang::CXXRecordDecl &closure) {
-  openacc::forEachChild(stmt, [&](clang::Stmt *&child) {
+  ast::forEachChild(stmt, [&](clang::Stmt *&child) {
     if (auto *directive = llvm::dyn_cast<clang::OMPExecutableDirective>(child);
         directive != nullptr && losesCaptures(*directive))
       child = inScope(*directive, closure);
@@ -68,8 +68,8 @@ std::vector<clang::CXXMethodDecl *> findLambdaBodies(const clang::ASTContext &co
   return calls;
 }
 
-void keepCapturesInDirectives(clang::ASTContext &context) {
-  for (clang::CXXMethodDecl *call : findLambdaBodies(context))
+void keepCapturesInDirectives(const std::vector<clang::CXXMethodDecl *> &lambdaBodies) {
+  for (clang::CXXMethodDecl *call : lambdaBodies)
     if (call->getParent()->capture_size() > 0)
       keepCaptures(*call->getBody(), *call->getParent());
 }

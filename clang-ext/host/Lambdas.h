@@ -14,6 +14,6 @@ std::vector<clang::CXXMethodDecl *> findLambdaBodies(const clang::ASTContext &co
 
 /// In a `target data` or a `taskloop`, Clang forgets what the lambda around it has captured, and
 /// crashes or uses zeroed globals. This has it find those variables first.
-void keepCapturesInDirectives(clang::ASTContext &context);
+void keepCapturesInDirectives(const std::vector<clang::CXXMethodDecl *> &lambdaBodies);
 
 } // namespace aclang::frontend

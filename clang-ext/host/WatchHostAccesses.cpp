@@ -1,6 +1,6 @@
 #include "clang-ext/host/WatchHostAccesses.h"
 
-#include "clang-ext/automatic/Callees.h"
+#include "clang-ext/host/Callees.h"
 #include "image/Checks.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -18,9 +18,6 @@ namespace aclang::frontend {
 namespace {
 
 using namespace image::checks;
-using automatic::Callees;
-using automatic::callHook;
-using automatic::Reach;
 using llvm::dyn_cast;
 using llvm::Instruction;
 using llvm::Value;
@@ -114,7 +111,7 @@ private:
     if ((callee != nullptr && Callees::isTracked(*callee)) || name.starts_with("__tgt_") ||
         name.starts_with("__oclrt_") || name.starts_with("acc_") || name.starts_with("omp_target"))
       return;
-    if (std::optional<automatic::HeapCall> heap = Callees::heapCallOf(call); heap && heap->frees)
+    if (std::optional<HeapCall> heap = Callees::heapCallOf(call); heap && heap->frees)
       return use(call, call.getArgOperand(0), Use::Frees);
     if (Callees::eventOf(call) == image::automatic::Event::StartsThreads &&
         name != "__kmpc_fork_teams") {

@@ -1,5 +1,6 @@
 // Every form of `atomic` is lowered as the plain statement that it is, on a stand-in for the shared
 // place. Following that code gives the new value as an expression of the old one.
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/lower/Atomics.h"
 #include "clang-ext/lower/OpenACC.h"
 #include "ir/Build.h"
@@ -54,7 +55,7 @@ void evaluateOperands(BodyLowering &body, const clang::Stmt *stmt,
   if (llvm::is_contained(kept, stmt))
     return;
   bool isInvolved = false;
-  walk(stmt, [&](const clang::Stmt &part) { isInvolved |= llvm::is_contained(kept, &part); });
+  ast::walk(stmt, [&](const clang::Stmt &part) { isInvolved |= llvm::is_contained(kept, &part); });
   if (const auto *operand = llvm::dyn_cast<clang::Expr>(stmt); operand != nullptr && !isInvolved) {
     ir::Expr value = body.save("operand", body.value(operand));
     body.standIns[operand] = value;

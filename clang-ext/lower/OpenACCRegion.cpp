@@ -1,6 +1,7 @@
 // A compute construct as a region, with the parameters that the host's call passes.
 #include "clang-ext/lower/OpenACC.h"
 
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/hmpp/Codelets.h"
 #include "clang-ext/lower/OpenACCSharing.h"
 #include "clang-ext/openacc/Loops.h"
@@ -57,8 +58,8 @@ struct GangNeeds {
     Mode mode = loop != nullptr ? modeOf(*loop, Compute::Parallel, context) : Mode::Sequential;
     if (mode == Mode::Sequential) {
       repeatsCode |= !llvm::isa<clang::CompoundStmt, clang::NullStmt>(stmt);
-      forEachChild(const_cast<clang::Stmt &>(*stmt),
-                   [&](clang::Stmt *&child) { add(child, context); });
+      ast::forEachChild(const_cast<clang::Stmt &>(*stmt),
+                        [&](clang::Stmt *&child) { add(child, context); });
       return;
     }
     hasAutomaticLoop |= mode == Mode::Automatic && suitsGangs(*loop);

@@ -1,5 +1,6 @@
 #include "clang-ext/openacc/Captures.h"
 
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/openacc/Declarations.h"
 #include "clang-ext/openacc/Scops.h"
 
@@ -33,7 +34,7 @@ std::set<const clang::ValueDecl *> privatizedBy(const clang::Stmt &stmt) {
   std::set<const clang::ValueDecl *> variables;
   if (Compute kind = computeKindOf(&stmt); kind == Compute::Parallel || kind == Compute::Serial ||
                                            isa<clang::OMPExecutableDirective>(stmt))
-    walk(&stmt, [&](const clang::Stmt &part) {
+    ast::walk(&stmt, [&](const clang::Stmt &part) {
       if (const auto *name = dyn_cast<clang::DeclRefExpr>(&part))
         variables.insert(nameOf(name));
     });
@@ -56,7 +57,7 @@ public:
         analysis(nullptr, &definition) {
     analysis.getCFGBuildOptions().setAllAlwaysAdd();
     analysis.getCFGBuildOptions().AddEHEdges = true;
-    walk(definition.getBody(), [&](const clang::Stmt &stmt) {
+    ast::walk(definition.getBody(), [&](const clang::Stmt &stmt) {
       for (const clang::ValueDecl *variable : privatizedBy(stmt))
         privatizers.emplace(variable, &stmt);
     });
@@ -93,7 +94,8 @@ private:
         if (const auto *directive = dyn_cast<clang::OpenACCDeclareDecl>(declaration))
           see(directive->clauses());
     auto searchInside = [&] {
-      forEachChild(const_cast<clang::Stmt &>(stmt), [&](clang::Stmt *&child) { search(*child); });
+      ast::forEachChild(const_cast<clang::Stmt &>(stmt),
+                        [&](clang::Stmt *&child) { search(*child); });
     };
     bool isCompute = computeKindOf(&stmt) != Compute::None;
     if (!isCompute && !isa<clang::OpenACCDataConstruct, clang::CompoundStmt>(stmt))

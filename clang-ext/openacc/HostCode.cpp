@@ -1,6 +1,7 @@
 #include "clang-ext/openacc/HostCode.h"
 
 #include "clang-ext/Messages.h"
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/openacc/Declarations.h"
 #include "clang-ext/openacc/Records.h"
 #include "ir/Diagnostics.h"
@@ -38,7 +39,7 @@ public:
     // These read the statement as the user wrote it.
     std::vector<const Expr *> privates =
         construct != nullptr ? privatesOf(*construct) : std::vector<const Expr *>();
-    forEachChild(*stmt, [&](Stmt *&child) { rewrite(child); });
+    ast::forEachChild(*stmt, [&](Stmt *&child) { rewrite(child); });
     build.where = stmt->getBeginLoc();
     if (const auto *declarations = dyn_cast<clang::DeclStmt>(stmt);
         declarations != nullptr && isa<clang::OpenACCDeclareDecl>(*declarations->decl_begin()))
@@ -286,7 +287,7 @@ private:
       return refuse(context, stmt->getBeginLoc(),
                     "an OpenMP construct cannot use the variables of a 'host_data' around it; "
                     "copy the pointer to a new variable first");
-    forEachChild(*stmt, [&](Stmt *&child) { replace(child, variable, by); });
+    ast::forEachChild(*stmt, [&](Stmt *&child) { replace(child, variable, by); });
   }
 
   clang::FunctionDecl &function;

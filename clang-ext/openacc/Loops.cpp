@@ -1,5 +1,6 @@
 #include "clang-ext/openacc/Loops.h"
 
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/openacc/Declarations.h"
 #include "clang-ext/openacc/Uses.h"
 
@@ -15,7 +16,7 @@ namespace {
 
 bool callsGangRoutine(const clang::Stmt *stmt) {
   bool found = false;
-  walk(stmt, [&](const clang::Stmt &part) {
+  ast::walk(stmt, [&](const clang::Stmt &part) {
     const auto *call = dyn_cast<clang::CallExpr>(&part);
     found |= call != nullptr && call->getDirectCallee() != nullptr &&
              hasAny<clang::OpenACCGangClause>(routineClauses(*call->getDirectCallee()));
@@ -28,8 +29,8 @@ bool breaksOut(const clang::Stmt *stmt) {
           clang::SwitchStmt>(stmt))
     return false;
   bool found = isa<clang::BreakStmt>(stmt);
-  forEachChild(const_cast<clang::Stmt &>(*stmt),
-               [&](clang::Stmt *&child) { found = found || breaksOut(child); });
+  ast::forEachChild(const_cast<clang::Stmt &>(*stmt),
+                    [&](clang::Stmt *&child) { found = found || breaksOut(child); });
   return found;
 }
 
@@ -37,7 +38,7 @@ bool jumpsOut(const clang::Stmt *body) {
   bool returns = false;
   std::vector<const clang::Stmt *> labels;
   std::vector<const clang::Stmt *> targets;
-  walk(body, [&](const clang::Stmt &part) {
+  ast::walk(body, [&](const clang::Stmt &part) {
     returns |= isa<clang::ReturnStmt>(part);
     if (isa<clang::LabelStmt>(part))
       labels.push_back(&part);
@@ -123,7 +124,7 @@ Mode modeOf(const Construct &loop, Compute compute, const clang::ASTContext &con
 
 bool usesGangs(const clang::Stmt *stmt) {
   bool found = callsGangRoutine(stmt);
-  walk(stmt, [&](const clang::Stmt &part) {
+  ast::walk(stmt, [&](const clang::Stmt &part) {
     found |=
         isLoop(&part) && hasAny<clang::OpenACCGangClause>(llvm::cast<Construct>(part).clauses());
   });

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "clang-ext/host/AstBuilder.h"
+#include "clang-ext/ast/AstBuilder.h"
 #include "clang-ext/openacc/Captures.h"
 
 namespace aclang::frontend::openacc {

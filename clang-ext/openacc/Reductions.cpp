@@ -1,5 +1,6 @@
 #include "clang-ext/openacc/Reductions.h"
 
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/openacc/Syntax.h"
 
 #include <clang/AST/ASTContext.h>
@@ -48,7 +49,7 @@ clang::OpenACCReductionOperator reductionOperator(llvm::StringRef spelling) {
 void restoreReductions(const clang::FunctionDecl &definition) {
   const clang::ASTContext &context = definition.getASTContext();
   if (context.getLangOpts().OpenACC)
-    walk(definition.getBody(), [&](const clang::Stmt &stmt) {
+    ast::walk(definition.getBody(), [&](const clang::Stmt &stmt) {
       if (const auto *construct = llvm::dyn_cast<Construct>(&stmt))
         for (const clang::OpenACCClause *const &clause : construct->clauses())
           const_cast<const clang::OpenACCClause *&>(clause) = restored(clause, context);

@@ -1,5 +1,6 @@
 #include "clang-ext/openacc/Scops.h"
 
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/pragmas/PragmaHandlers.h"
 
 #include <clang/AST/ParentMapContext.h>
@@ -76,7 +77,7 @@ std::optional<std::string> obstacleToScop(const Construct &scop, clang::ASTConte
         if (variable == nullptr || variable->needsDestruction(context) != clang::QualType::DK_none)
           return "this scop declares a type, a function or an object with a destructor; move the "
                  "declaration before '#pragma scop', or into braces";
-        walk(around, [&](const clang::Stmt &part) {
+        ast::walk(around, [&](const clang::Stmt &part) {
           const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&part);
           if (name != nullptr && name->getDecl()->getDeclName() == variable->getDeclName() &&
               sources.isBeforeInTranslationUnit(body->getEndLoc(), name->getLocation()) &&

@@ -1,5 +1,7 @@
 #include "clang-ext/openacc/Syntax.h"
 
+#include "clang-ext/ast/Walk.h"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
 #include <clang/AST/StmtCXX.h>
@@ -150,8 +152,9 @@ std::vector<const Construct *> outermostLoopsIn(const clang::Stmt *stmt) {
   if (isLoop(stmt))
     return {llvm::cast<Construct>(stmt)};
   std::vector<const Construct *> found;
-  forEachChild(const_cast<clang::Stmt &>(*stmt),
-               [&](clang::Stmt *&child) { llvm::append_range(found, outermostLoopsIn(child)); });
+  ast::forEachChild(const_cast<clang::Stmt &>(*stmt), [&](clang::Stmt *&child) {
+    llvm::append_range(found, outermostLoopsIn(child));
+  });
   return found;
 }
 
@@ -167,33 +170,11 @@ const clang::Expr *counterOf(const clang::Stmt *loop) {
              : nullptr;
 }
 
-void forEachChild(clang::Stmt &stmt, llvm::function_ref<void(clang::Stmt *&)> visit) {
-  if (auto *captured = dyn_cast<clang::CapturedStmt>(&stmt)) {
-    // Its body is stored twice, once just past its children.
-    clang::Stmt *&body = *stmt.child_end();
-    visit(body);
-    if (body != captured->getCapturedDecl()->getBody())
-      captured->getCapturedDecl()->setBody(body);
-    return;
-  }
-  const auto *lambda = dyn_cast<clang::LambdaExpr>(&stmt);
-  for (clang::Stmt *&child : stmt.children())
-    if (child != nullptr && (lambda == nullptr || child != lambda->getBody()))
-      visit(child);
-}
-
-void walk(const clang::Stmt *stmt, llvm::function_ref<void(const clang::Stmt &)> visit) {
-  if (stmt == nullptr)
-    return;
-  visit(*stmt);
-  forEachChild(const_cast<clang::Stmt &>(*stmt), [&](clang::Stmt *&child) { walk(child, visit); });
-}
-
 std::vector<const clang::Expr *> occurrencesOf(const clang::Expr *pattern, const clang::Stmt *stmt,
                                                const clang::ASTContext &context) {
   pattern = pattern->IgnoreParenImpCasts();
   std::vector<const clang::Expr *> found;
-  walk(stmt, [&](const clang::Stmt &part) {
+  ast::walk(stmt, [&](const clang::Stmt &part) {
     if (const auto *construct = dyn_cast<Construct>(&part))
       for (const clang::OpenACCClause *clause : construct->clauses())
         for (const clang::Expr *expr : expressionsOf(*clause))
@@ -208,7 +189,7 @@ std::vector<const clang::Expr *> occurrencesOf(const clang::Expr *pattern, const
 std::vector<const Construct *> computeConstructsOf(const clang::FunctionDecl &definition) {
   std::vector<const Construct *> found;
   if (definition.getASTContext().getLangOpts().OpenACC)
-    walk(definition.getBody(), [&](const clang::Stmt &stmt) {
+    ast::walk(definition.getBody(), [&](const clang::Stmt &stmt) {
       if (computeKindOf(&stmt) != Compute::None)
         found.push_back(llvm::cast<Construct>(&stmt));
     });

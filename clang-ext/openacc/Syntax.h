@@ -65,12 +65,6 @@ std::vector<const Construct *> outermostLoopsIn(const clang::Stmt *stmt);
 /// Null unless the loop starts by assigning a variable that was declared before it.
 const clang::Expr *counterOf(const clang::Stmt *loop);
 
-/// Visits the statements directly inside, also through OpenMP's directives, but not into lambdas.
-void forEachChild(clang::Stmt &stmt, llvm::function_ref<void(clang::Stmt *&)> visit);
-
-/// Visits a statement and all that it holds, parents first, in the same way.
-void walk(const clang::Stmt *stmt, llvm::function_ref<void(const clang::Stmt &)> visit);
-
 /// The parts of `stmt`, and of the clauses in it, that are spelled like `pattern`.
 std::vector<const clang::Expr *> occurrencesOf(const clang::Expr *pattern, const clang::Stmt *stmt,
                                                const clang::ASTContext &context);

@@ -1,5 +1,7 @@
 #include "clang-ext/openacc/Uses.h"
 
+#include "clang-ext/ast/Walk.h"
+
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclOpenACC.h>
@@ -67,7 +69,7 @@ public:
 
 private:
   void visitChildren(const clang::Stmt &stmt) {
-    forEachChild(const_cast<clang::Stmt &>(stmt), [&](clang::Stmt *&child) { visit(child); });
+    ast::forEachChild(const_cast<clang::Stmt &>(stmt), [&](clang::Stmt *&child) { visit(child); });
   }
 
   void declare(const clang::Decl &declaration) {
@@ -92,7 +94,7 @@ private:
     for (const clang::OpenACCClause *clause : clauses)
       for (const clang::Expr *expr : expressionsOf(*clause))
         if (!isa<clang::OpenACCPrivateClause>(clause) || nameOf(expr) == nullptr)
-          walk(expr, [&](const clang::Stmt &part) {
+          ast::walk(expr, [&](const clang::Stmt &part) {
             if (const auto *name = dyn_cast<clang::DeclRefExpr>(&part))
               uses.variables[nameOf(name)].isInClause = true;
           });
@@ -133,7 +135,7 @@ private:
       const auto *variable = llvm::dyn_cast_or_null<clang::VariableArrayType>(array);
       const clang::Expr *length = variable != nullptr ? variable->getSizeExpr() : nullptr;
       if (length != nullptr && lengths.insert(length).second) {
-        walk(isFunction && !isInRegion ? length : nullptr, [&](const clang::Stmt &part) {
+        ast::walk(isFunction && !isInRegion ? length : nullptr, [&](const clang::Stmt &part) {
           if (const auto *name = dyn_cast<clang::DeclRefExpr>(&part))
             uses.variables[nameOf(name)].hasUnseenRead = true;
         });

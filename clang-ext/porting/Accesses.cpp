@@ -1,5 +1,7 @@
 #include "clang-ext/porting/Accesses.h"
 
+#include "clang-ext/ast/Walk.h"
+
 #include <clang/AST/ExprCXX.h>
 
 namespace aclang::frontend::porting {
@@ -150,7 +152,7 @@ bool mayMoveBeforeArray(const clang::Stmt *code) {
   };
   llvm::DenseSet<const clang::Stmt *> followed;
   llvm::DenseSet<const clang::Stmt *> moved;
-  openacc::walk(code, [&](const clang::Stmt &part) {
+  ast::walk(code, [&](const clang::Stmt &part) {
     const auto *unary = dyn_cast<clang::UnaryOperator>(&part);
     const auto *binary = dyn_cast<clang::BinaryOperator>(&part);
     const Expr *operand = unary != nullptr ? unary->getSubExpr()->IgnoreParens() : nullptr;

@@ -1,5 +1,6 @@
 #include "clang-ext/porting/Announcements.h"
 
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/automatic/Candidates.h"
 #include "clang-ext/lower/BodyLowering.h"
 #include "clang-ext/porting/HostFile.h"
@@ -37,7 +38,7 @@ private:
 
 bool anyIn(const Stmt *stmt, llvm::function_ref<bool(const Stmt &)> test) {
   bool found = false;
-  openacc::walk(stmt, [&](const Stmt &part) { found = found || test(part); });
+  ast::walk(stmt, [&](const Stmt &part) { found = found || test(part); });
   return found;
 }
 
@@ -367,16 +368,16 @@ void announceHostCode(Translation &file, llvm::DenseSet<const Stmt *> loops) {
     if (keepsHeapCalls(*function))
       continue;
     llvm::DenseSet<const Stmt *> onDevice;
-    openacc::walk(function->getBody(), [&](const Stmt &region) {
+    ast::walk(function->getBody(), [&](const Stmt &region) {
       if (automatic::isOffloaded(region))
-        openacc::walk(&region, [&](const Stmt &part) { onDevice.insert(&part); });
+        ast::walk(&region, [&](const Stmt &part) { onDevice.insert(&part); });
     });
     std::vector<const Stmt *> code = {function->getBody()};
     if (const auto *constructor = dyn_cast<clang::CXXConstructorDecl>(function))
       for (const clang::CXXCtorInitializer *initializer : constructor->inits())
         code.push_back(initializer->getInit());
     for (const Stmt *each : code)
-      openacc::walk(each, [&](const Stmt &part) {
+      ast::walk(each, [&](const Stmt &part) {
         if (isReplacedHeapCall(file, part) && !onDevice.contains(&part))
           replaceHeapCall(file, part, edits);
       });

@@ -1,5 +1,7 @@
 #include "clang-ext/porting/Guesses.h"
 
+#include "clang-ext/ast/Walk.h"
+
 #include <clang/AST/ExprCXX.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -40,27 +42,26 @@ std::pair<const clang::VarDecl *, const Expr *> startOf(const clang::ForStmt &lo
 Guesses::Guesses(const translate::Translation &file, const Sizes &sizes)
     : context(file.context), sizes(sizes) {
   for (const clang::FunctionDecl *function : file.definitions.functions)
-    openacc::walk(file.editor.isUsers(function->getLocation()) ? function->getBody() : nullptr,
-                  [&](const clang::Stmt &part) {
-                    if (const auto *loop = dyn_cast<clang::ForStmt>(&part))
-                      loops.emplace(startOf(*loop).first, loop);
-                    if (const auto *store = dyn_cast<clang::BinaryOperator>(&part);
-                        store != nullptr && store->getOpcode() == clang::BO_Assign) {
-                      const auto *member =
-                          dyn_cast<clang::MemberExpr>(store->getLHS()->IgnoreParens());
-                      values.emplace(member != nullptr ? member->getMemberDecl()
-                                                       : openacc::nameOf(store->getLHS()),
-                                     store->getRHS());
-                    }
-                    const auto *call = dyn_cast<clang::CallExpr>(&part);
-                    const clang::FunctionDecl *callee =
-                        call != nullptr ? call->getDirectCallee() : nullptr;
-                    if (callee != nullptr && callee->isDefined() &&
-                        !llvm::isa<clang::CXXOperatorCallExpr>(call))
-                      for (auto [parameter, argument] :
-                           llvm::zip(callee->getDefinition()->parameters(), call->arguments()))
-                        values.emplace(parameter, argument);
-                  });
+    ast::walk(file.editor.isUsers(function->getLocation()) ? function->getBody() : nullptr,
+              [&](const clang::Stmt &part) {
+                if (const auto *loop = dyn_cast<clang::ForStmt>(&part))
+                  loops.emplace(startOf(*loop).first, loop);
+                if (const auto *store = dyn_cast<clang::BinaryOperator>(&part);
+                    store != nullptr && store->getOpcode() == clang::BO_Assign) {
+                  const auto *member = dyn_cast<clang::MemberExpr>(store->getLHS()->IgnoreParens());
+                  values.emplace(member != nullptr ? member->getMemberDecl()
+                                                   : openacc::nameOf(store->getLHS()),
+                                 store->getRHS());
+                }
+                const auto *call = dyn_cast<clang::CallExpr>(&part);
+                const clang::FunctionDecl *callee =
+                    call != nullptr ? call->getDirectCallee() : nullptr;
+                if (callee != nullptr && callee->isDefined() &&
+                    !llvm::isa<clang::CXXOperatorCallExpr>(call))
+                  for (auto [parameter, argument] :
+                       llvm::zip(callee->getDefinition()->parameters(), call->arguments()))
+                    values.emplace(parameter, argument);
+              });
 }
 
 std::optional<int64_t> Guesses::of(const clang::ValueDecl &variable, const clang::Stmt &user,

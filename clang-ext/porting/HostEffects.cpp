@@ -1,7 +1,8 @@
 #include "clang-ext/porting/HostEffects.h"
 
-#include "clang-ext/automatic/Callees.h"
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/automatic/Candidates.h"
+#include "clang-ext/host/Callees.h"
 #include "clang-ext/lower/BodyLowering.h"
 #include "clang-ext/porting/Accesses.h"
 
@@ -47,7 +48,7 @@ bool hasStaticDestructor(const clang::DeclContext &scope) {
 bool usesAtexit(const translate::Translation &file) {
   bool uses = false;
   for (const FunctionDecl *function : file.ownFunctions())
-    openacc::walk(function->getBody(), [&](const Stmt &part) {
+    ast::walk(function->getBody(), [&](const Stmt &part) {
       const auto *name = dyn_cast<clang::DeclRefExpr>(&part);
       uses |= name != nullptr && name->getDecl()->getNameAsString() == "atexit";
     });
@@ -161,7 +162,7 @@ void EffectFinder::visit(const Stmt *stmt, HostEffects &effects) {
       }
   }
   bool hasFreed = std::exchange(effects.frees, false);
-  openacc::forEachChild(const_cast<Stmt &>(*stmt), [&](Stmt *&child) { visit(child, effects); });
+  ast::forEachChild(const_cast<Stmt &>(*stmt), [&](Stmt *&child) { visit(child, effects); });
   // Other threads do not know what this one has on the device.
   effects.leaves |= effects.frees && isa<clang::OMPExecutableDirective>(stmt);
   effects.frees |= hasFreed;
@@ -243,7 +244,6 @@ void EffectFinder::visitCall(const clang::CallExpr &call, HostEffects &effects) 
 
 void EffectFinder::visitLibraryCall(const FunctionDecl &callee,
                                     llvm::ArrayRef<const Expr *> arguments, HostEffects &effects) {
-  using automatic::Reach;
   std::string name = libraryName(callee);
   bool takesPointers = llvm::any_of(arguments, [](const Expr *argument) {
     return argument->isGLValue() || holdsPointers(argument->getType());
@@ -254,8 +254,7 @@ void EffectFinder::visitLibraryCall(const FunctionDecl &callee,
       name == "operator_new" || name == "prefetch" || name.starts_with("va_") ||
       (callee.getBuiltinID() != 0 && callee.isInStdNamespace()) || name == "addressof")
     return;
-  Reach reach =
-      automatic::Callees::reachOf(name.empty() ? file.symbolOf(callee) : name, takesPointers);
+  Reach reach = Callees::reachOf(name.empty() ? file.symbolOf(callee) : name, takesPointers);
   bool callsBack = llvm::any_of(
       arguments, [](const Expr *argument) { return argument->getType()->isFunctionPointerType(); });
   effects.leaves |= reach == Reach::Anything || reach == Reach::KeepsArguments || callsBack ||

@@ -1,6 +1,7 @@
 #include "clang-ext/porting/HostFile.h"
 
 #include "clang-ext/Identifiers.h"
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/automatic/Lowering.h"
 #include "clang-ext/lower/HostSemantics.h"
 #include "ir/Build.h"
@@ -191,7 +192,7 @@ std::string macroIn(const Translation &file, llvm::StringRef code, clang::Source
 bool isUnchanged(const clang::Expr *size, const clang::FunctionDecl &function) {
   automatic::CaptureFinder finder(function);
   bool holds = size != nullptr;
-  openacc::walk(size, [&](const clang::Stmt &part) {
+  ast::walk(size, [&](const clang::Stmt &part) {
     if (const auto *binary = llvm::dyn_cast<clang::BinaryOperator>(&part))
       holds &= binary->isAdditiveOp() || binary->getOpcode() == clang::BO_Mul;
     else if (const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&part))
@@ -225,7 +226,7 @@ ir::HostLoop lowerHostLoop(const Translation &file, const clang::FunctionDecl &f
     throw ir::UserError({}, "it may end the program, which a standard 'target' region cannot");
 
   std::map<std::string, const clang::VarDecl *> globals;
-  openacc::walk(&stmt, [&](const clang::Stmt &part) {
+  ast::walk(&stmt, [&](const clang::Stmt &part) {
     const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&part);
     if (const auto *variable = name ? llvm::dyn_cast<clang::VarDecl>(name->getDecl()) : nullptr;
         variable != nullptr && variable->isFileVarDecl())
@@ -255,7 +256,7 @@ std::map<std::string, size_t> constantsOfCallees(const Translation &file, const 
   llvm::SetVector<const clang::Stmt *> code;
   code.insert(&stmt);
   for (size_t i = 0; i < code.size(); ++i)
-    openacc::walk(code[i], [&](const clang::Stmt &part) {
+    ast::walk(code[i], [&](const clang::Stmt &part) {
       const auto *call = llvm::dyn_cast<clang::CallExpr>(&part);
       if (call != nullptr && call->getDirectCallee() != nullptr)
         code.insert(call->getDirectCallee()->getBody());

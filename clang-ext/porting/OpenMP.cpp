@@ -1,5 +1,6 @@
 #include "clang-ext/porting/OpenMP.h"
 
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/automatic/Candidates.h"
 #include "clang-ext/porting/Accesses.h"
 #include "clang-ext/porting/Announcements.h"
@@ -62,7 +63,7 @@ private:
     if (automatic::isParallel(stmt))
       return add(function, llvm::cast<Directive>(stmt), isEnclosed);
     if (!automatic::isOffloaded(stmt))
-      openacc::forEachChild(const_cast<clang::Stmt &>(stmt), [&](clang::Stmt *&child) {
+      ast::forEachChild(const_cast<clang::Stmt &>(stmt), [&](clang::Stmt *&child) {
         search(function, *child, isEnclosed || llvm::isa<Directive>(stmt));
       });
   }

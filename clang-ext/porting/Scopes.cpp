@@ -1,4 +1,5 @@
 // Finds the statements around which one `target data` could keep the arrays on a device.
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/lower/BodyLowering.h"
 #include "clang-ext/porting/HostEffects.h"
 #include "clang-ext/porting/Surveying.h"
@@ -69,7 +70,7 @@ void join(std::set<std::string> names, std::vector<std::set<std::string>> &group
 /// Beyond reading a clock.
 bool hasEffects(const Expr *argument) {
   bool found = false;
-  openacc::walk(argument, [&](const Stmt &part) {
+  ast::walk(argument, [&](const Stmt &part) {
     const auto *call = dyn_cast<clang::CallExpr>(&part);
     const auto *binary = dyn_cast<clang::BinaryOperator>(&part);
     const auto *unary = dyn_cast<clang::UnaryOperator>(&part);
@@ -93,8 +94,7 @@ public:
   void search(const Stmt &stmt) {
     std::vector<Stmt *> children;
     if (!offloading.loops.contains(&stmt) && !isa<clang::OMPExecutableDirective>(stmt))
-      openacc::forEachChild(const_cast<Stmt &>(stmt),
-                            [&](Stmt *&child) { children.push_back(child); });
+      ast::forEachChild(const_cast<Stmt &>(stmt), [&](Stmt *&child) { children.push_back(child); });
     auto launches = [&](const Stmt *each) { return finder.of(each).launches > 0; };
     for (llvm::ArrayRef<Stmt *> rest = children; !rest.empty();) {
       llvm::ArrayRef<Stmt *> run =
@@ -125,7 +125,7 @@ private:
         isa<clang::ReturnStmt, clang::GotoStmt, clang::IndirectGotoStmt, clang::CXXThrowExpr>(
             stmt) ||
         (!isInLoop && isa<clang::BreakStmt, clang::ContinueStmt>(stmt));
-    openacc::forEachChild(const_cast<Stmt &>(stmt), [&](Stmt *&child) {
+    ast::forEachChild(const_cast<Stmt &>(stmt), [&](Stmt *&child) {
       jumps =
           jumps ||
           jumpsOut(*child, isInLoop || isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(stmt));
@@ -212,8 +212,8 @@ private:
     found.isPossible &= !isa<clang::OMPLoopDirective>(stmt);
     bool repeats = isa<clang::ForStmt, clang::WhileStmt, clang::DoStmt>(stmt);
     double inside = repeats ? executions * state.guesses.tripsOf(stmt) : executions;
-    openacc::forEachChild(const_cast<Stmt &>(stmt),
-                          [&](Stmt *&child) { examine(*child, inside, found); });
+    ast::forEachChild(const_cast<Stmt &>(stmt),
+                      [&](Stmt *&child) { examine(*child, inside, found); });
   }
 
   void noteScalars(const Stmt &block, llvm::ArrayRef<Capture> captures, SurveyedScope &scope) {

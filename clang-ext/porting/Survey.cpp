@@ -1,4 +1,5 @@
 #include "clang-ext/Job.h"
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/automatic/Candidates.h"
 #include "clang-ext/lower/LoopNest.h"
 #include "clang-ext/porting/Surveying.h"
@@ -36,7 +37,7 @@ bool makesAllPrivate(const clang::OMPClause &clause) {
 
 bool usesName(const Stmt *code, const clang::NamedDecl &named) {
   bool found = false;
-  openacc::walk(code, [&](const Stmt &part) {
+  ast::walk(code, [&](const Stmt &part) {
     const auto *name = dyn_cast<clang::DeclRefExpr>(&part);
     found |= name != nullptr && name->getDecl()->getDeclName() == named.getDeclName();
   });
@@ -70,7 +71,7 @@ public:
         directive->getDirectiveKind() != OMPD_simd)
       return add(*directive, outer);
     size_t first = state.survey.loops.size();
-    openacc::forEachChild(const_cast<Stmt &>(stmt), [&](Stmt *&child) {
+    ast::forEachChild(const_cast<Stmt &>(stmt), [&](Stmt *&child) {
       search(*child, directive != nullptr && outer == nullptr ? directive : outer);
     });
     if (outer == nullptr && isa<clang::OMPParallelDirective>(stmt))
@@ -134,8 +135,8 @@ private:
     readNest(directive.getRawStmt(), loop);
     if (loop.nest.size() < loop.collapse)
       leaveAlone("it is not a plain 'for' loop");
-    openacc::walk(directive.getRawStmt(),
-                  [&](const Stmt &part) { loop.hasInnerDirective |= isa<Directive>(part); });
+    ast::walk(directive.getRawStmt(),
+              [&](const Stmt &part) { loop.hasInnerDirective |= isa<Directive>(part); });
 
     std::vector<Capture> captures = automatic::CaptureFinder(function).capturesOf(directive);
     for (const Capture &capture : captures) {
@@ -146,7 +147,7 @@ private:
     }
     if (team != nullptr) {
       loop.team = lineOf(*team);
-      openacc::walk(team->getRawStmt(), [&](const Stmt &part) {
+      ast::walk(team->getRawStmt(), [&](const Stmt &part) {
         loop.needsTeam |=
             isa<clang::OMPSingleDirective, clang::OMPMasterDirective, clang::OMPBarrierDirective>(
                 part);
@@ -266,7 +267,7 @@ private:
     if (isa<Directive>(stmt) && !startsAlone && !isa<clang::OMPBarrierDirective>(stmt))
       return "has other directives than 'for', 'single', 'master' and 'barrier'";
     std::string cause;
-    openacc::forEachChild(const_cast<Stmt &>(stmt), [&](Stmt *&child) {
+    ast::forEachChild(const_cast<Stmt &>(stmt), [&](Stmt *&child) {
       cause = cause.empty() ? effectOfEachThread(*child, team, isAlone || startsAlone) : cause;
     });
     return cause;
@@ -339,7 +340,7 @@ SurveyedCode Surveying::lower(const clang::FunctionDecl &function, const Stmt &s
             variable.getType()->isIntegerType() ? guesses.of(variable, stmt) : std::nullopt)
       code.values[name] = *value;
   };
-  openacc::walk(&stmt, [&](const Stmt &part) {
+  ast::walk(&stmt, [&](const Stmt &part) {
     if (const auto *member = dyn_cast<clang::MemberExpr>(&part))
       note(*member->getMemberDecl(), file.spell(member));
     const auto *name = dyn_cast<clang::DeclRefExpr>(&part);

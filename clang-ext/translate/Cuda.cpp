@@ -2,6 +2,7 @@
 #include "clang-ext/translate/CudaRecords.h"
 
 #include "clang-ext/Identifiers.h"
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/hmpp/Codelets.h"
 
 #include <clang/AST/Attr.h>
@@ -252,8 +253,8 @@ private:
     if (omp != nullptr && !omp->isStandaloneDirective())
       rewrite(*omp->getRawStmt(), isInRegion || region);
     else if (omp == nullptr)
-      openacc::forEachChild(const_cast<Stmt &>(stmt),
-                            [&](Stmt *&child) { rewrite(*child, isInRegion || region); });
+      ast::forEachChild(const_cast<Stmt &>(stmt),
+                        [&](Stmt *&child) { rewrite(*child, isInRegion || region); });
   }
 
   static size_t passedTo(const ir::Region &region) {

@@ -1,6 +1,7 @@
 // An OpenACC file with Xeon Phi's offload directives, and OpenMP inside them.
 #include "clang-ext/translate/MicRegion.h"
 
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/hmpp/Codelets.h"
 #include "clang-ext/openacc/Declarations.h"
 #include "clang-ext/translate/MicLoops.h"
@@ -31,7 +32,7 @@ public:
       throw Fault{declared.front().item->getExprLoc(),
                   "'declare' cannot be translated; use 'enter data'"};
     for (const clang::FunctionDecl *function : file.ownFunctions())
-      walk(function->getBody(), [&](const Stmt &part) { survey(part); });
+      ast::walk(function->getBody(), [&](const Stmt &part) { survey(part); });
     for (const clang::FunctionDecl *function : file.ownFunctions()) {
       if (isRoutine(*function) || hmpp::isCodelet(*function))
         onDevice.insert(function->getCanonicalDecl());
@@ -82,7 +83,7 @@ private:
     else if (construct != nullptr && !isLoop(construct) &&
              !isa<clang::OpenACCCacheConstruct>(construct))
       writeData(*construct);
-    forEachChild(const_cast<Stmt &>(stmt), [&](Stmt *&child) { rewrite(*child); });
+    ast::forEachChild(const_cast<Stmt &>(stmt), [&](Stmt *&child) { rewrite(*child); });
   }
 
   /// These transfers end before the host goes on, and so must wait for their queue.
@@ -112,7 +113,7 @@ private:
 
   /// A function's globals are not passed to it.
   void noteUses(const Stmt &code, bool isFunction) {
-    walk(&code, [&](const Stmt &part) {
+    ast::walk(&code, [&](const Stmt &part) {
       const auto *name = dyn_cast<clang::DeclRefExpr>(&part);
       if (name != nullptr && (isFunction || isa<clang::FunctionDecl>(name->getDecl()) ||
                               name->getType().isConstant(file.context)))

@@ -1,5 +1,6 @@
 #include "clang-ext/translate/MicLoops.h"
 
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/openacc/Loops.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -23,8 +24,9 @@ const clang::ValueDecl *counterVariable(const ForStmt &loop) {
 
 bool hasLoop(const Stmt *code) {
   bool found = false;
-  walk(code,
-       [&](const Stmt &part) { found |= isa<ForStmt, clang::WhileStmt, clang::DoStmt>(part); });
+  ast::walk(code, [&](const Stmt &part) {
+    found |= isa<ForStmt, clang::WhileStmt, clang::DoStmt>(part);
+  });
   return found;
 }
 
@@ -36,7 +38,7 @@ size_t unitStrides(const Stmt *code, const clang::ValueDecl *counter) {
                           : nameOf(subscript) == counter;
   };
   size_t count = 0;
-  walk(code, [&](const Stmt &part) {
+  ast::walk(code, [&](const Stmt &part) {
     const auto *element = dyn_cast<clang::ArraySubscriptExpr>(&part);
     count += element != nullptr && element->getType()->isScalarType() && steps(element->getIdx())
                  ? 1
@@ -77,7 +79,7 @@ public:
                            sharingOf(*loop, nullptr, *proof)));
           isInThreads = true;
         }
-    forEachChild(const_cast<Stmt &>(stmt), [&](Stmt *&child) { search(*child, isInThreads); });
+    ast::forEachChild(const_cast<Stmt &>(stmt), [&](Stmt *&child) { search(*child, isInThreads); });
   }
 
 private:
@@ -93,7 +95,7 @@ private:
                  sources.getPresumedLineNumber(loop.getBeginLoc());
     };
     size_t rivals = 0;
-    walk(&compute, [&](const Stmt &part) { rivals += isAt(part) ? 1 : 0; });
+    ast::walk(&compute, [&](const Stmt &part) { rivals += isAt(part) ? 1 : 0; });
     auto found = llvm::find_if(facts.loops, [&](const ir::LoopFacts &each) {
       return each.location && *each.location.file == first.getFilename() &&
              each.location.line >= first.getLine() &&
@@ -194,7 +196,7 @@ private:
     Uses uses = usesOf(&loop, file.context);
     uses.variables.erase(counterVariable(loop));
     const clang::SourceManager &sources = file.context.getSourceManager();
-    walk(loop.getBody(), [&](const Stmt &part) {
+    ast::walk(loop.getBody(), [&](const Stmt &part) {
       const clang::Expr *counter = counterOf(&part);
       if (counter != nullptr &&
           sources.isBeforeInTranslationUnit(nameOf(counter)->getLocation(), loop.getBeginLoc()))
@@ -258,7 +260,7 @@ private:
 
   static bool hasAtomics(const Stmt &code) {
     bool found = false;
-    walk(&code, [&](const Stmt &part) { found |= isa<clang::OpenACCAtomicConstruct>(part); });
+    ast::walk(&code, [&](const Stmt &part) { found |= isa<clang::OpenACCAtomicConstruct>(part); });
     return found;
   }
 

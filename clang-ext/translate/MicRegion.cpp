@@ -1,5 +1,6 @@
 #include "clang-ext/translate/MicRegion.h"
 
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/translate/MicLoops.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -253,7 +254,7 @@ private:
   void declareScratch() {
     const clang::SourceManager &sources = file.context.getSourceManager();
     std::set<const clang::ValueDecl *> seen;
-    walk(&compute, [&](const clang::Stmt &part) {
+    ast::walk(&compute, [&](const clang::Stmt &part) {
       const auto *name = llvm::dyn_cast<clang::DeclRefExpr>(&part);
       const clang::ValueDecl *variable = name != nullptr ? nameOf(name) : nullptr;
       if (llvm::isa_and_nonnull<clang::VarDecl>(variable) && seen.insert(variable).second &&

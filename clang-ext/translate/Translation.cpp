@@ -1,4 +1,5 @@
 #include "clang-ext/translate/Translation.h"
+#include "clang-ext/ast/Walk.h"
 #include "clang-ext/openacc/DataItems.h"
 
 #include <clang/AST/ExprCXX.h>
@@ -202,7 +203,7 @@ std::string lengthOf(const Translation &file, const clang::VariableArrayType &ar
                      const clang::Stmt &code) {
   std::string length = file.spell(array.getSizeExpr());
   const clang::SourceManager &sources = file.context.getSourceManager();
-  openacc::walk(&code, [&](const clang::Stmt &part) {
+  ast::walk(&code, [&](const clang::Stmt &part) {
     const auto *name = dyn_cast<clang::DeclRefExpr>(&part);
     if (name == nullptr ||
         !sources.isBeforeInTranslationUnit(name->getDecl()->getLocation(), code.getBeginLoc()))

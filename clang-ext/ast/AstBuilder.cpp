@@ -1,4 +1,4 @@
-#include "clang-ext/host/AstBuilder.h"
+#include "clang-ext/ast/AstBuilder.h"
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>

@@ -1,11 +1,11 @@
-#include "clang-ext/automatic/Callees.h"
+#include "clang-ext/host/Callees.h"
 
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Regex.h>
 
-namespace aclang::frontend::automatic {
+namespace aclang::frontend {
 namespace {
 
 using image::automatic::Event;
@@ -222,4 +222,4 @@ Callees::Callees(const llvm::Module &module) {
   }
 }
 
-} // namespace aclang::frontend::automatic
+} // namespace aclang::frontend

@@ -5,7 +5,7 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/IRBuilder.h>
 
-namespace aclang::frontend::automatic {
+namespace aclang::frontend {
 
 inline constexpr llvm::StringLiteral runHook = "__oclrt_auto_run";
 
@@ -56,4 +56,4 @@ private:
   llvm::DenseSet<const llvm::Function *> launchers;
 };
 
-} // namespace aclang::frontend::automatic
+} // namespace aclang::frontend
