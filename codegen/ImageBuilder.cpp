@@ -3,6 +3,7 @@
 #include "codegen/Parameters.h"
 #include "image/Digest.h"
 #include "ir/Link.h"
+#include "ir/Variants.h"
 #include "ir/Walk.h"
 
 #include <algorithm>
@@ -14,7 +15,6 @@ namespace {
 
 /// Starting a program costs a driver as much as a few kernels.
 constexpr size_t mostKernels = 64;
-constexpr std::string_view standInVariant = "stand-in";
 
 /// Marks the general kernels that run only if a guard fails.
 Region withStandInsMarked(Region region) {

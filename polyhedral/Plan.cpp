@@ -2,6 +2,7 @@
 
 #include "ir/Build.h"
 #include "ir/Loops.h"
+#include "ir/Variants.h"
 #include "ir/Walk.h"
 #include "polyhedral/devices/DeviceKernels.h"
 #include "polyhedral/devices/Pipelines.h"
@@ -135,7 +136,7 @@ public:
                             unit,
                             options,
                             options.level == Level::Tile || !isCpu() ? "tuned"
-                                                                     : concat("v", unit.bytes),
+                                                                     : vectorVariant(unit.bytes),
                             concat(line, ".", ++steps, ".")};
       std::visit([&](const auto &how) { emit(*step.part, how, context, prefix, code); }, step.how);
       append(plan, cloneWithFreshVariables(code));

@@ -1,6 +1,7 @@
 #include "polyhedral/VectorVariants.h"
 
 #include "ir/Build.h"
+#include "ir/Variants.h"
 #include "ir/Walk.h"
 #include "polyhedral/vector/Vectorize.h"
 
@@ -28,7 +29,7 @@ std::optional<Block> vectorizeLaunches(const Block &plan, const Location &locati
         Block code = cloneWithFreshVariables(plan);
         walk(code, [&](Stmt &stmt) {
           if (auto *launch = stmt.as<Launch>()) {
-            launch->variant = concat("v", unit.bytes);
+            launch->variant = vectorVariant(unit.bytes);
             for (const std::string &name :
                  vectorizeLoops(launch->body,
                                 {.vectorBytes = unit.bytes, .prefetchBytes = target.prefetchBytes}))

@@ -5,6 +5,7 @@
 #include "codegen/opencl/TaskDrawing.h"
 #include "ir/Build.h"
 #include "ir/Link.h"
+#include "ir/Variants.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
 
@@ -141,8 +142,8 @@ image::Kernel ProgramWriter::add(const Kernel &kernel) {
     // PoCL's printf crashes in a function that is not inlined.
     std::string head =
         concat(mayPrint(function.body, functions) ? "" : "__attribute__((noinline))\n",
-               kernel.variant == "v64" ? "ACLANG_WIDE\n" : "", "static void ", name, "(",
-               joinParameters(bodyParameters), ")");
+               kernel.variant == vectorVariant(64) ? "ACLANG_WIDE\n" : "", "static void ", name,
+               "(", joinParameters(bodyParameters), ")");
     code += head + ";\n";
     rest = concat(head, " {\n", body, "}\n\n");
     body = concat("  ", name, "(", joinParameters(arguments), ");\n");

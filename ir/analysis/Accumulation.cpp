@@ -1,7 +1,6 @@
 #include "ir/analysis/Accumulation.h"
 
 #include "ir/Walk.h"
-#include "ir/analysis/Effects.h"
 
 #include <algorithm>
 
@@ -165,6 +164,12 @@ private:
 
 std::optional<Combine> accumulationInto(const Expr &place, const Block &code) {
   return place->type.isNumber() ? UpdateMatcher(place).run(code) : std::nullopt;
+}
+
+void dropIdleAccumulators(std::vector<Accumulator> &accumulators, const VarSet &written) {
+  std::erase_if(accumulators, [&](const Accumulator &each) {
+    return !written.contains(each.variable->variable);
+  });
 }
 
 } // namespace aclang::ir

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "ir/Stmt.h"
+#include "ir/analysis/Effects.h"
 
 namespace aclang::ir {
 
@@ -9,5 +9,8 @@ namespace aclang::ir {
 ///
 ///   s = s - a[i];   if (a[i] > m) m = a[i];   m = fmax(m, a[i]);   ok = ok && a[i] > 0;
 std::optional<Combine> accumulationInto(const Expr &place, const Block &code);
+
+/// Keeps those of a loop's accumulators that its body, which has lost statements, still writes.
+void dropIdleAccumulators(std::vector<Accumulator> &accumulators, const VarSet &written);
 
 } // namespace aclang::ir

@@ -2,6 +2,7 @@
 
 #include "ir/Build.h"
 #include "ir/Loops.h"
+#include "ir/Variants.h"
 #include "ir/Walk.h"
 #include "ir/analysis/Effects.h"
 #include "polyhedral/emit/Launches.h"
@@ -36,7 +37,7 @@ bool stageArray(Block &plan, const Var &pointer, int64_t elements) {
     const auto *launch = stmt.as<Launch>();
     int64_t items = launch != nullptr ? constantOf(launch->groupSize).value_or(1) : 1;
     // A kernel that has local memory has been chosen for fitting as it is.
-    if (items == 1 || launch->variant.starts_with("local") || !element.isNumber() ||
+    if (items == 1 || isLocalMemoryVariant(launch->variant) || !element.isNumber() ||
         !onlyLoads(launch->body, pointer))
       return out.push_back(std::move(stmt));
     Block staged = cloneWithFreshVariables({stmt});

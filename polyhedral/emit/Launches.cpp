@@ -1,6 +1,7 @@
 #include "polyhedral/emit/Launches.h"
 
 #include "ir/Build.h"
+#include "ir/Variants.h"
 #include "ir/Walk.h"
 
 #include <algorithm>
@@ -40,7 +41,7 @@ Block ifLocalMemoryFits(Block code, Block otherwise, const Expr &isWanted) {
   // A driver may refuse a whole program for one kernel that is too large, so those of each size are
   // built apart, and only where they fit.
   uint64_t budget = bytes <= (16 << 10) ? 16 << 10 : std::bit_ceil(bytes);
-  launch->as<Launch>()->variant = concat("local", budget >> 10);
+  launch->as<Launch>()->variant = localMemoryVariant(budget);
   Expr fits = both(le(int64(static_cast<int64_t>(budget)), query(Op::LocalBytes)),
                    cast(Type::boolean(), query(Op::NextLaunchFits)));
   Block chosen(launch, code.end());

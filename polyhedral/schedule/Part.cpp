@@ -1,5 +1,6 @@
 #include "polyhedral/schedule/Part.h"
 
+#include "ir/analysis/Accumulation.h"
 #include "ir/analysis/Effects.h"
 
 #include <algorithm>
@@ -33,9 +34,7 @@ Scop withoutUnused(Scop scop) {
     for (const ir::Var &variable : ir::effectsOf(statement.body).written)
       written.insert(variable);
   for (Loop &loop : scop.loops)
-    std::erase_if(loop.accumulators, [&](const ir::Accumulator &each) {
-      return !written.contains(each.variable->variable);
-    });
+    ir::dropIdleAccumulators(loop.accumulators, written);
   return scop;
 }
 

@@ -5,6 +5,7 @@
 #include "ir/Loops.h"
 #include "ir/Reductions.h"
 #include "ir/Walk.h"
+#include "ir/analysis/Accumulation.h"
 #include "ir/analysis/Effects.h"
 #include "ir/passes/Simplify.h"
 #include "ir/passes/StructureJumps.h"
@@ -169,9 +170,7 @@ private:
   }
 
   std::optional<Version> inStrips(For loop, double trips) const {
-    VarSet written = effectsOf(loop.body).written;
-    std::erase_if(loop.accumulators,
-                  [&](const Accumulator &a) { return !written.contains(a.variable->variable); });
+    dropIdleAccumulators(loop.accumulators, effectsOf(loop.body).written);
     const Type &type = loop.counter->type;
     // The remainder's counter is declared outside it, where another loop may have the same one.
     Var own = makeVariable(loop.counter->name, type);
