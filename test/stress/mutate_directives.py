@@ -108,6 +108,7 @@ def main():
             common = ["-I", TESTS / "support", "-I", path.parent, "-I", path.parent / "Inputs"]
             own = [*FAMILIES[family], "--kernel-formats=source", "--offload-arch=cpu"]
             outcome = outcome_of(arguments.aclang, [*common, *own], source)
+            # Without -fopenacc: aclang must refuse the OpenACC on which Clang would crash.
             stock = [*common, "-fopenmp", "-fopenmp-version=52"]
             if outcome == "FAULT" and outcome_of("clang-22", stock, source) == "FAULT":
                 outcome = "crashed Clang too"
