@@ -1,7 +1,7 @@
 #pragma once
 
 #include "image/Image.h"
-#include "ir/Stmt.h"
+#include "ir/Module.h"
 
 namespace aclang::codegen {
 
@@ -9,5 +9,11 @@ namespace aclang::codegen {
 /// another way, that is the whole struct, written or not as `mayWrite` says.
 std::vector<image::MemberUse> membersUsed(const ir::Var &pointer, const ir::Block &body,
                                           bool mayWrite);
+
+/// The same for the case that one of the region's lambdas has captured that struct too. Empty if
+/// none can have.
+std::vector<image::MemberUse> membersUsedIfCaptured(const ir::Var &pointer,
+                                                    const ir::Region &region,
+                                                    const ir::Functions &functions);
 
 } // namespace aclang::codegen

@@ -119,6 +119,9 @@ std::vector<image::Parameter> describeParameters(const Region &region, const Fun
   std::vector<image::Parameter> parameters;
   for (size_t i = 0; i < region.parameters.size(); ++i) {
     image::Parameter &parameter = parameters.emplace_back(describe(region.parameters[i], body));
+    if (const Type &type = region.parameters[i]->type;
+        type.isPointer() && type.element().isRecord())
+      parameter.membersIfCaptured = membersUsedIfCaptured(region.parameters[i], region, functions);
     parameter.isInert = !steering.contains(region.parameters[i]);
     parameter.pointers = std::move(pointers[i]);
     parameter.writes |= mayWriteAll && parameter.type.isPointer;

@@ -4,6 +4,7 @@
 #include "codegen/ImageBuilder.h"
 #include "codegen/Spir.h"
 #include "codegen/checks/InsertChecks.h"
+#include "codegen/checks/Layouts.h"
 #include "driver/Hints.h"
 #include "driver/Output.h"
 #include "driver/Pipeline.h"
@@ -81,6 +82,8 @@ private:
     racesOnHost.push_back(findings.mendedRace);
     builder.addRegion(region, findings.extents, source.embeddedPath(*region.location.file));
     checkSizes(region);
+    if (isChecked())
+      codegen::checks::describeLayouts(region, module.functions, builder.latestRegion());
     for (const targets::Target *target : options.classes) {
       ir::Region lowered = region;
       polyhedral::Options own = tuning;

@@ -156,12 +156,13 @@ private:
     if (areApart)
       plain = withPointersApart(plain);
     std::optional<ir::Block> inLanes = vectorize(plain, stmt);
+    const char *outcome = ir::isConstant(workshare.inOrderIf, 1)
+                              ? "the loop runs in order, and is not tiled or vectorized: "
+                              : "the loop runs in parallel, but is not tiled or vectorized: ";
     if (!tuning.obstacle.empty())
-      diagnostics.missed(stmt.location,
-                         concat(inLanes
-                                    ? "the loop is vectorized, but not tiled: "
-                                    : "the loop runs in parallel, but is not tiled or vectorized: ",
-                                tuning.obstacle));
+      diagnostics.missed(
+          stmt.location,
+          concat(inLanes ? "the loop is vectorized, but not tiled: " : outcome, tuning.obstacle));
     if (!inLanes && !areApart)
       return withTuning(std::move(tuning), std::move(general), stmt.location);
     ir::Block fast = std::move(inLanes).value_or(std::move(plain));

@@ -72,7 +72,26 @@ void check(const PointerUse &use) {
     check(inner);
 }
 
+void check(const Layout &layout, const Region &region) {
+  const std::vector<Layout> &all = region.layouts;
+  constexpr uint64_t word = sizeof(uint64_t);
+  require(static_cast<int64_t>(layout.bytes) > 0 && layout.element <= Element::Float &&
+          layout.pointee < (layout.isPointer ? all.size() : 1));
+  bool isNumber = layout.element != Element::Other;
+  require(!(isNumber || layout.isPointer) || (layout.members.empty() && &layout != all.data()));
+  require(layout.isPointer ? layout.bytes == word : !isNumber || layout.bytes <= word);
+  uint64_t end = 0;
+  for (const Layout::Member &member : layout.members) {
+    require(member.layout < static_cast<uint64_t>(&layout - all.data()) && member.offset >= end &&
+            member.offset <= layout.bytes);
+    uint64_t size = all[member.layout].bytes;
+    require(member.count <= (layout.bytes - member.offset) / size);
+    end = member.offset + member.count * size;
+  }
+}
+
 void check(const Parameter &parameter, const Region &region) {
+  require(parameter.layout == 0 || parameter.layout < region.layouts.size());
   check(parameter.type);
   for (const PointerUse &use : parameter.pointers)
     check(use);
@@ -107,6 +126,8 @@ void check(const Image &image) {
   for (const Region &region : image.regions) {
     for (const Parameter &parameter : region.parameters)
       check(parameter, region);
+    for (const Layout &layout : region.layouts)
+      check(layout, region);
     const Effort &effort = region.effort;
     for (const Value *value : {&effort.iterations, &effort.forks, &effort.launches, &effort.width})
       checkWithoutDevice(*value, region.parameters.size());

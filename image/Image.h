@@ -2,6 +2,7 @@
 
 #include "image/Automatic.h"
 #include "image/Checks.h"
+#include "image/Layout.h"
 
 #include <array>
 #include <cstdint>
@@ -209,8 +210,6 @@ struct Source {
   auto fields() { return std::tie(value, isLoaded, base, mayBeStored); }
 };
 
-enum class Element : uint8_t { Other, Signed, Unsigned, Float };
-
 struct Parameter {
   std::string name;
   Scalar type;
@@ -255,10 +254,15 @@ struct Parameter {
   /// The offset of the first and the bytes in each, which may be zero. Then a count and a stride
   /// for each dimension, innermost first.
   std::vector<Value> overwritten;
+  /// Of what a pointer points to, among the region's.
+  uint64_t layout = 0;
+  /// If not empty, it stands for `members` when a lambda of the region has captured the struct.
+  std::vector<MemberUse> membersIfCaptured;
   auto fields() {
     return std::tie(name, type, reads, writes, symbol, holderBytes, isInert, unit, nestedCaptures,
                     members, extent, fillsExtent, pointers, holdsPointers, source, variableBytes,
-                    isCompared, fillsExtentIf, element, elementBytes, overwritten);
+                    isCompared, fillsExtentIf, element, elementBytes, overwritten, layout,
+                    membersIfCaptured);
   }
 };
 
@@ -292,9 +296,11 @@ struct Region {
   Effort effort;
   /// For -fauto-offload: it follows or stores pointers that are no arguments.
   bool needsHostAddresses = false;
+  /// For -foffload-check.
+  std::vector<Layout> layouts;
   auto fields() {
     return std::tie(file, line, parameters, plans, isQuiet, awaits, number, isScop, effort,
-                    needsHostAddresses);
+                    needsHostAddresses, layouts);
   }
 };
 

@@ -93,6 +93,12 @@ struct Record {
   std::vector<Field> fields;
   /// It holds the captures of a lambda.
   bool isClosure = false;
+  // These serve the comparison with the host, and are not part of the text form.
+  /// What lies between its fields is known to be padding.
+  bool hasAllFields = false;
+  /// It ends in an array that may go on past it.
+  bool isOpenEnded = false;
+  bool isComplex = false;
 };
 
 } // namespace aclang::ir

@@ -5,6 +5,10 @@
 
 namespace aclang::oclrt {
 
+std::string_view withoutGeneratedBounds(std::string_view section) {
+  return section.substr(0, std::min(section.find("[mic_first"), section.find("[0:hmpp_")));
+}
+
 void say(const std::string &line) { (void)std::fputs((line + "\n").c_str(), stderr); }
 
 void fail(const Site &site, const char *message) {

@@ -33,6 +33,10 @@ struct CannotRun : Error {
   using Error::Error;
 };
 
+/// The name of a section as the user knows it. For Xeon Phi's and HMPP's directives, the bounds
+/// are variables that the compiler has made.
+std::string_view withoutGeneratedBounds(std::string_view section);
+
 /// Writes one line to stderr, whole even when threads compete.
 void say(const std::string &line);
 

@@ -5,6 +5,7 @@
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 namespace aclang::frontend {
@@ -49,6 +50,76 @@ void keepChunksOfOne(llvm::CallBase &start) {
                       start.getArgOperand(Stride));
 }
 
+llvm::Value *storedInField(llvm::Value &arguments, uint64_t field) {
+  for (llvm::User *user : arguments.users())
+    if (auto *member = llvm::dyn_cast<llvm::GetElementPtrInst>(user);
+        member != nullptr && member->getNumIndices() == 2 &&
+        llvm::cast<llvm::ConstantInt>(member->getOperand(2))->equalsInt(field))
+      for (llvm::User *access : member->users())
+        if (auto *store = llvm::dyn_cast<llvm::StoreInst>(access))
+          return store->getValueOperand();
+  return nullptr;
+}
+
+/// The call of the host's version, which follows a launch that has failed.
+llvm::CallBase *hostVersionAfter(llvm::CallBase &launch) {
+  for (llvm::Instruction &each : llvm::instructions(launch.getFunction()))
+    if (auto *call = llvm::dyn_cast<llvm::CallBase>(&each);
+        call != nullptr && call->getCalledFunction() != nullptr &&
+        call->getCalledFunction()->getName().starts_with("__omp_offloading_") &&
+        call->getParent()->getSinglePredecessor() == launch.getParent())
+      return call;
+  return nullptr;
+}
+
+/// Computes the value again before `at`, if the host's version does that for itself.
+llvm::Value *availableAt(llvm::Value *value, llvm::Instruction &at, llvm::BasicBlock &later) {
+  auto *own = llvm::dyn_cast<llvm::Instruction>(value);
+  if (own == nullptr || own->getParent() != &later)
+    return value;
+  llvm::Instruction *copy = own->clone();
+  for (llvm::Use &operand : copy->operands())
+    operand = availableAt(operand, at, later);
+  copy->insertBefore(at.getIterator());
+  return copy;
+}
+
+/// A `target` task copies its `firstprivate` objects when it is made, but then passes the device
+/// the originals. This makes each copy the base of its entry, from where the runtime reads it.
+void passCopiesOfTask(llvm::CallBase &launch) {
+  enum Field : uint8_t { Bases = 2, Flags = 5 };
+  constexpr uint64_t argument = 0x20;
+  constexpr uint64_t isPrivate = 0x80;
+  llvm::Value &arguments = *launch.getArgOperand(launch.arg_size() - 1);
+  llvm::Value *bases = storedInField(arguments, Bases);
+  auto *table = llvm::dyn_cast_or_null<llvm::GlobalVariable>(storedInField(arguments, Flags));
+  // Outside a task, the list is a local variable.
+  if (bases == nullptr || table == nullptr ||
+      llvm::isa<llvm::AllocaInst>(bases->stripPointerCasts()))
+    return;
+  auto *flags = llvm::dyn_cast<llvm::ConstantDataArray>(table->getInitializer());
+  llvm::CallBase *onHost = hostVersionAfter(launch);
+  llvm::IRBuilder<> builder(&launch);
+  for (unsigned i = 0, passed = 0; flags != nullptr && onHost != nullptr &&
+                                   i < flags->getNumElements() && passed < onHost->arg_size();
+       ++i) {
+    uint64_t entry = flags->getElementAsInteger(i);
+    if ((entry & argument) == 0)
+      continue;
+    llvm::Value *copy = onHost->getArgOperand(passed++);
+    if ((entry & isPrivate) != 0 && copy->getType()->isPointerTy())
+      builder.CreateStore(availableAt(copy, launch, *onHost->getParent()),
+                          builder.CreateConstGEP1_32(builder.getPtrTy(), bases, i));
+  }
+}
+
+void forEachCall(llvm::Module &module, const std::string &callee, void (*visit)(llvm::CallBase &)) {
+  if (llvm::Function *function = module.getFunction(callee))
+    for (llvm::User *user : function->users())
+      if (auto *call = llvm::dyn_cast<llvm::CallInst>(user))
+        visit(*call);
+}
+
 } // namespace
 
 void repairHostCode(llvm::Module &module) {
@@ -56,10 +127,8 @@ void repairHostCode(llvm::Module &module) {
     for (llvm::Function &function : module)
       llvm::for_each(function, moveStrayCode);
   for (const char *width : {"4", "4u", "8", "8u"})
-    if (llvm::Function *start = module.getFunction(std::string("__kmpc_for_static_init_") + width))
-      for (llvm::User *user : start->users())
-        if (auto *call = llvm::dyn_cast<llvm::CallInst>(user))
-          keepChunksOfOne(*call);
+    forEachCall(module, std::string("__kmpc_for_static_init_") + width, keepChunksOfOne);
+  forEachCall(module, "__tgt_target_kernel", passCopiesOfTask);
 }
 
 void refuseLostVariables(clang::DiagnosticsEngine &diagnostics, clang::CodeGenerator &generator,

@@ -22,6 +22,19 @@ using llvm::dyn_cast;
 using llvm::Instruction;
 using llvm::Value;
 
+/// Storing a bit-field loads its neighbours, and puts them back unseen.
+bool isPutBack(const llvm::LoadInst &load) {
+  auto onlyUser = [](const Value *value, unsigned opcode) -> const Instruction * {
+    const auto *user = value->hasOneUse() ? dyn_cast<Instruction>(value->user_back()) : nullptr;
+    return user != nullptr && user->getOpcode() == opcode ? user : nullptr;
+  };
+  const Instruction *cleared = onlyUser(&load, Instruction::And);
+  const Instruction *set = cleared != nullptr ? onlyUser(cleared, Instruction::Or) : nullptr;
+  const Instruction *store = set != nullptr ? onlyUser(set, Instruction::Store) : nullptr;
+  return store != nullptr && llvm::isa<llvm::ConstantInt>(cleared->getOperand(1)) &&
+         store->getOperand(1) == load.getPointerOperand();
+}
+
 class Watcher {
 public:
   explicit Watcher(llvm::Module &module) : module(module), builder(module.getContext()) {}
@@ -91,7 +104,7 @@ private:
         part != nullptr ? dyn_cast<llvm::StructType>(part->getSourceElementType()) : nullptr;
     bool isWord = (words != nullptr && words->isLiteral()) ||
                   load.getAlign() < module.getDataLayout().getABITypeAlign(load.getType());
-    if (!isWord || !llvm::all_of(load.users(), llvm::IsaPred<llvm::CallBase>))
+    if (!isPutBack(load) && (!isWord || !llvm::all_of(load.users(), llvm::IsaPred<llvm::CallBase>)))
       access(load, load.getPointerOperand(), sizeOf(load.getType()), InReads);
   }
 
@@ -113,6 +126,8 @@ private:
       return;
     if (std::optional<HeapCall> heap = Callees::heapCallOf(call); heap && heap->frees)
       return use(call, call.getArgOperand(0), Use::Frees);
+    if (call.isIndirectCall() && call.arg_size() == 1 && mayBeMapped(call.getArgOperand(0)))
+      watchIndirectFree(call);
     if (Callees::eventOf(call) == image::automatic::Event::StartsThreads &&
         name != "__kmpc_fork_teams") {
       builder.SetInsertPoint(&call);
@@ -129,6 +144,15 @@ private:
     if (Reach reach = Callees::reachOf(call); reach > Reach::ReadsArguments)
       for (Value *argument : call.args())
         use(call, argument, reach == Reach::Anything ? Use::HandsOn : Use::Overwrites);
+  }
+
+  /// As the deleter of a `unique_ptr` is called.
+  void watchIndirectFree(llvm::CallBase &call) {
+    builder.SetInsertPoint(&call);
+    Value *free =
+        module.getOrInsertFunction("free", builder.getVoidTy(), builder.getPtrTy()).getCallee();
+    rarely(builder.CreateICmpEQ(call.getCalledOperand(), free), call);
+    use(*builder.GetInsertPoint(), call.getArgOperand(0), Use::Frees);
   }
 
   void endLife(Instruction &at, Value *pointer) {

@@ -14,6 +14,19 @@ using llvm::isa;
 
 namespace {
 
+std::string fieldName(const clang::FieldDecl &field) {
+  const auto *closure = dyn_cast<clang::CXXRecordDecl>(field.getParent());
+  if (closure != nullptr && closure->isLambda() &&
+      field.getFieldIndex() < closure->capture_size()) {
+    const clang::LambdaCapture &capture = *closure->getCapture(field.getFieldIndex());
+    if (capture.capturesVariable())
+      return capture.getCapturedVar()->getNameAsString();
+    if (capture.capturesThis())
+      return "self";
+  }
+  return field.getName().empty() ? "anonymous" : field.getNameAsString();
+}
+
 ir::Field::Naming namingOf(const clang::FieldDecl &field) {
   using enum ir::Field::Naming;
   const clang::ASTContext &context = field.getASTContext();
@@ -47,7 +60,9 @@ ir::Type ModuleLowering::complexType(const ir::Type &part) {
         ir::Record{.name = concat("complex_", part.str()),
                    .size = 2 * part.size(),
                    .alignment = part.size(),
-                   .fields = {{"re", part, 0}, {"im", part, part.size()}}}));
+                   .fields = {{"re", part, 0}, {"im", part, part.size()}},
+                   .hasAllFields = true,
+                   .isComplex = true}));
   return known;
 }
 
@@ -154,14 +169,22 @@ ir::Type ModuleLowering::recordType(const clang::RecordDecl &declaration,
       }
     }
     fieldNumbers[field] = record.fields.size();
-    record.fields.push_back({field->getName().empty() ? "anonymous" : field->getNameAsString(),
-                             fieldType, context.getFieldOffset(field) / 8, namingOf(*field)});
+    record.fields.push_back(
+        {fieldName(*field), fieldType, context.getFieldOffset(field) / 8, namingOf(*field)});
     if (clang::QualType pointee = element->getPointeeType();
         !pointee.isNull() && pointee->isObjectType() && !pointee->isIncompleteType() &&
         pointee->isConstantSizeType()) {
       record.fields.back().pointeeBytes = context.getTypeSizeInChars(pointee).getQuantity();
       record.fields.back().pointsToRows = pointee->isArrayType();
     }
+  }
+  const auto *cxx = dyn_cast<clang::CXXRecordDecl>(&declaration);
+  record.hasAllFields = record.fields.size() == llvm::range_size(declaration.fields()) +
+                                                    (cxx != nullptr ? cxx->getNumBases() : 0);
+  for (const clang::FieldDecl *last : declaration.fields()) {
+    const clang::ConstantArrayType *array = context.getAsConstantArrayType(last->getType());
+    record.isOpenEnded =
+        last->getType()->isIncompleteArrayType() || (array != nullptr && array->getZExtSize() <= 1);
   }
   return records[&declaration] =
              ir::Type::record(std::make_shared<const ir::Record>(std::move(record)));

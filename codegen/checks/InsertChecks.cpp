@@ -27,6 +27,34 @@ bool storesBits(const Assign &assign) {
          value->operands[1]->is(Op::Int) && same(uncast(value->operands[0]), assign.target);
 }
 
+const Stmt *elseIfOf(const Stmt &stmt) {
+  const Block &otherwise = stmt.as<If>()->otherwise;
+  return otherwise.size() == 1 && otherwise.front().is<If>() ? otherwise.data() : nullptr;
+}
+
+/// Tests before each condition would nest a long chain deeper than drivers parse.
+///
+///   if (a) x; else if (b) y;   =>   if (open) if (a) { open = false; x; }
+///                                   if (open) if (b) { open = false; y; }
+std::optional<Block> flattenLongChain(const Stmt &first) {
+  std::vector<const Stmt *> links;
+  for (const Stmt *link = &first; link != nullptr; link = elseIfOf(*link))
+    links.push_back(link);
+  constexpr size_t longestNested = 8;
+  if (links.size() <= longestNested || contains<Label, Case>(first))
+    return std::nullopt;
+  Expr isOpen = use(makeVariable("is_open", Type::boolean()));
+  Block code = {Decl{isOpen->variable, boolean(true)}};
+  for (const Stmt *link : links) {
+    If branch{link->as<If>()->condition, link->as<If>()->then};
+    prepend(branch.then, {Assign{isOpen, boolean(false)}});
+    if (link == links.back())
+      branch.otherwise = link->as<If>()->otherwise;
+    code.emplace_back(If{isOpen, {Stmt(std::move(branch), link->location)}});
+  }
+  return code;
+}
+
 class KernelChecker {
 public:
   KernelChecker(Function code, const std::vector<Var> &roots, const Functions &functions,
@@ -173,6 +201,10 @@ private:
         continue;
       if (auto *loop = stmt.as<While>(); loop != nullptr && accessesInHead(*loop)) {
         append(out, checked(withHeadInside(std::move(*loop))));
+        continue;
+      }
+      if (std::optional<Block> flat = stmt.is<If>() ? flattenLongChain(stmt) : std::nullopt) {
+        append(out, checked(*flat));
         continue;
       }
       Block tests;

@@ -15,6 +15,15 @@ const Assign *loneAssignment(const Block &block) {
   return block.size() == 1 ? block.front().as<Assign>() : nullptr;
 }
 
+/// Past this, an `else if` stays one, which takes no brackets however it is checked.
+bool isLongChoice(Expr value) {
+  constexpr int mostChoices = 32;
+  int choices = 0;
+  for (; value->is(Op::Select); value = Expr(value->operands[2]))
+    ++choices;
+  return choices >= mostChoices;
+}
+
 void simplifyBranches(Block &body) {
   expandEach(body, [](Stmt stmt, Block &out) {
     if (auto *branch = stmt.as<If>()) {
@@ -24,7 +33,8 @@ void simplifyBranches(Block &body) {
         return append(out, branch->condition->integer != 0 ? branch->then : branch->otherwise);
       const Assign *a = loneAssignment(branch->then);
       const Assign *b = loneAssignment(branch->otherwise);
-      if (a != nullptr && b != nullptr && a->target->type.isScalar() && same(a->target, b->target))
+      if (a != nullptr && b != nullptr && a->target->type.isScalar() &&
+          same(a->target, b->target) && !isLongChoice(b->value))
         stmt.node = Assign{a->target, select(branch->condition, a->value, b->value)};
     }
     out.push_back(std::move(stmt));

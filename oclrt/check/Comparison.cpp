@@ -5,9 +5,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cmath>
-#include <cstring>
-#include <iomanip>
 #include <unistd.h>
 
 extern "C" int omp_in_parallel();
@@ -15,7 +12,6 @@ extern "C" int omp_get_max_active_levels();
 extern "C" void omp_set_max_active_levels(int levels);
 
 namespace aclang::oclrt::check {
-using image::Element;
 
 namespace {
 
@@ -26,49 +22,6 @@ std::atomic<bool> hasOwnThreads = false;
 bool mayHaveCompany() { return hasOwnThreads || gettid() != getpid() || omp_in_parallel() != 0; }
 
 char *bytesOf(HostRange range) { return std::bit_cast<char *>(range.begin); }
-
-template <class Number> Number numberAt(const char *bytes, size_t size = sizeof(Number)) {
-  Number number = 0;
-  std::memcpy(&number, bytes, size);
-  return number;
-}
-
-double realAt(const char *bytes, size_t size) {
-  return size == sizeof(float) ? numberAt<float>(bytes) : numberAt<double>(bytes);
-}
-
-/// Cancellation leaves a small result with the error of a large one, hence `scale`.
-bool areClose(const char *one, const char *other, size_t size, std::optional<double> tolerance,
-              double scale) {
-  double a = realAt(one, size);
-  double b = realAt(other, size);
-  double allowed = tolerance.value_or(size == sizeof(float) ? 1e-3 : 1e-8);
-  return a == b || (std::isnan(a) && std::isnan(b)) ||
-         (std::isfinite(a - b) &&
-          std::abs(a - b) <= allowed * std::max({std::abs(a), std::abs(b), scale}));
-}
-
-/// The members of a struct have no types here. Small integers look like subnormal numbers.
-bool mayBeRounding(const char *one, const char *other, std::optional<double> tolerance) {
-  auto isFloat = [&](size_t at) {
-    return std::memcmp(one + at, other + at, sizeof(float)) == 0 ||
-           (std::isnormal(numberAt<float>(one + at)) &&
-            areClose(one + at, other + at, sizeof(float), tolerance, 0));
-  };
-  return (std::isnormal(numberAt<double>(one)) &&
-          areClose(one, other, sizeof(double), tolerance, 0)) ||
-         (isFloat(0) && isFloat(sizeof(float)));
-}
-
-std::string spell(const char *bytes, Element kind, size_t size) {
-  auto bits = numberAt<uint64_t>(bytes, size);
-  unsigned unused = 64 - 8 * size;
-  if (kind == Element::Float)
-    return concat(std::setprecision(size == sizeof(float) ? 9 : 17), realAt(bytes, size));
-  if (kind == Element::Signed)
-    return concat(static_cast<int64_t>(bits << unused) >> unused);
-  return kind == Element::Unsigned ? concat(bits) : concat("0x", std::hex, bits);
-}
 
 const char *obstacleTo(Device &device, const RegionRef &region, const RegionCall &call) {
   const std::vector<image::Parameter> &parameters = region.region().parameters;
@@ -119,15 +72,13 @@ std::unique_ptr<Comparison> Comparison::start(Runtime &runtime, Device &device,
   for (HostRange range : ranges) {
     if (isConstantData(range.begin) || isReadOnly(range.begin))
       continue;
-    Piece &piece = comparison->pieces.emplace_back(Piece{range});
-    uintptr_t base = device.data().arrayAt(range.begin).second;
-    for (size_t i = 0; i < hosts.size(); ++i)
-      if (hosts[i] == base || (piece.parameter == nullptr && range.contains({hosts[i], 1})))
-        piece.parameter = &region.region().parameters[i];
+    Piece &piece =
+        comparison->pieces.emplace_back(Piece{range, device.data().arrayAt(range.begin).second});
     device.data().exchange(range);
     piece.before.assign(bytesOf(range), range.size);
     device.data().exchange(range);
   }
+  comparison->findTypes(hosts);
   return comparison;
 }
 
@@ -154,42 +105,65 @@ void Comparison::finish() {
   --running;
 }
 
-void Comparison::compare(const Piece &piece) const {
-  std::optional<double> tolerance = runtime.settings().checks.tolerance;
-  Element kind = piece.parameter != nullptr ? piece.parameter->element : Element::Other;
-  uint64_t elementBytes = piece.parameter != nullptr ? piece.parameter->elementBytes : 0;
-  size_t step = kind == Element::Other ? sizeof(uint64_t) : elementBytes;
-  size_t size = piece.range.size;
-  // Zeros after the end make the last word whole.
-  std::string onHost = std::string(bytesOf(piece.range), size).append(step, '\0');
-  std::string onDevice = std::string(piece.fromDevice).append(step, '\0');
-  double largest = 0;
-  for (size_t at = 0; kind == Element::Float && at < size; at += step)
-    if (double value = std::abs(realAt(&onHost[at], step));
-        std::isfinite(value) && onHost.compare(at, step, piece.before, at, step) != 0)
-      largest = std::max(largest, value);
-
-  for (size_t at = 0; at < size; at += step) {
-    const char *host = &onHost[at];
-    const char *own = &onDevice[at];
-    constexpr double cancelled = 1e-2;
-    if (std::memcmp(host, own, step) == 0 ||
-        (kind == Element::Float && areClose(host, own, step, tolerance, cancelled * largest)) ||
-        (kind == Element::Other &&
-         (mayBeRounding(host, own, tolerance) || device.memory().find(numberAt<uint64_t>(own)))))
-      continue;
-    auto [mapped, base] = device.data().arrayAt(piece.range.begin);
-    std::string_view name = withoutSection(mapped);
-    auto offset = static_cast<int64_t>(piece.range.begin + at - base);
-    std::string element = describeElement(name, offset, size > elementBytes ? elementBytes : 0);
-    if (kind == Element::Other)
-      element = concat("the word at byte ",
-                       elementBytes > 0 ? offset % static_cast<int64_t>(elementBytes) : offset,
-                       " of ", element);
-    return report(region.site(), name,
-                  concat("after this region, ", element, " is ", spell(own, kind, step),
-                         " on the device, but ", spell(host, kind, step), " on the host"));
+/// Pointers lead from the parameters' data to the rest, and say what that is.
+void Comparison::findTypes(std::span<const uintptr_t> hosts) {
+  const image::Region &code = region.region();
+  layouts = code.layouts;
+  std::vector<std::pair<uintptr_t, uint64_t>> pointers;
+  if (layouts.empty())
+    layouts.push_back({.bytes = sizeof(uint64_t)});
+  for (size_t i = 0; i < hosts.size(); ++i) {
+    const image::Parameter &parameter = code.parameters[i];
+    // An older image has only the types of numbers.
+    bool isOlder = code.layouts.empty() && parameter.element != image::Element::Other;
+    if (isOlder)
+      layouts.push_back({parameter.elementBytes, parameter.element});
+    pointers.emplace_back(hosts[i], isOlder ? layouts.size() - 1 : parameter.layout);
   }
+
+  std::multimap<uintptr_t, Piece *> byBase;
+  for (Piece &piece : pieces) {
+    piece.data = {layouts, piece.range, 0, piece.range.begin};
+    byBase.emplace(piece.base, &piece);
+  }
+  auto reach = [&](Piece &piece, uintptr_t pointer, uint64_t layout) {
+    // A pointer to a struct tells more than one to a member of it.
+    auto rank = [&](uintptr_t origin, uint64_t number) {
+      return std::tuple(number != 0, !layouts[number].members.empty(), origin == piece.base,
+                        layouts[number].bytes);
+    };
+    if (layout == 0 || rank(pointer, layout) <= rank(piece.data.origin, piece.data.layout))
+      return;
+    piece.data = {layouts, piece.range, layout, pointer};
+    if (layouts[layout].element == image::Element::Other)
+      piece.data.forEachValue([&](HostRange value, const image::Layout &type) {
+        if (type.pointee != 0)
+          pointers.emplace_back(pointerAt(value.begin), type.pointee);
+      });
+  };
+  while (!pointers.empty()) {
+    auto [pointer, layout] = pointers.back();
+    pointers.pop_back();
+    for (auto [each, end] = byBase.equal_range(pointer); each != end; ++each)
+      reach(*each->second, pointer, layout);
+    auto next = std::ranges::upper_bound(pieces, pointer, {},
+                                         [](const Piece &piece) { return piece.range.begin; });
+    if (next != pieces.begin() && std::prev(next)->range.contains({pointer, 1}))
+      reach(*std::prev(next), pointer, layout);
+  }
+}
+
+void Comparison::compare(const Piece &piece) const {
+  std::optional<Difference> found = piece.data.firstDifference(
+      {piece.before, piece.fromDevice, runtime.settings().checks.tolerance,
+       [&](uint64_t value) { return device.memory().find(value).has_value(); }});
+  if (!found)
+    return;
+  std::string mapped = device.data().arrayAt(piece.range.begin).first;
+  std::string_view name = withoutSection(mapped);
+  report(region.site(), name,
+         concat("after this region, ", piece.data.describe(found->address, name, piece.base),
+                " is ", found->onDevice, " on the device, but ", found->onHost, " on the host"));
 }
 
 } // namespace aclang::oclrt::check

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "oclrt/check/TypedData.h"
 #include "oclrt/launch/RegionCall.h"
 
 namespace aclang::oclrt::check {
@@ -26,7 +27,9 @@ public:
 private:
   struct Piece {
     HostRange range;
-    const image::Parameter *parameter = nullptr;
+    /// Of the array that it is a section of.
+    uintptr_t base = 0;
+    TypedData data;
     std::string before;
     std::string fromDevice;
   };
@@ -34,6 +37,7 @@ private:
   Comparison(Runtime &runtime, Device &device, const RegionRef &region)
       : runtime(runtime), device(device), region(region) {}
 
+  void findTypes(std::span<const uintptr_t> hosts);
   void compare(const Piece &piece) const;
 
   /// Two threads that exchanged the same data would undo each other's work.
@@ -42,6 +46,7 @@ private:
   Runtime &runtime;
   Device &device;
   RegionRef region;
+  std::vector<image::Layout> layouts;
   std::vector<Piece> pieces;
   int activeLevels = 0;
 };

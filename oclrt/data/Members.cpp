@@ -20,27 +20,26 @@ std::vector<HostRange> namedMembers(const std::vector<DataItem> &items, size_t p
 
 } // namespace
 
-bool addOtherMembers(const image::Parameter &object, size_t passed, std::vector<DataItem> &items,
-                     DataEnvironment &data) {
+bool addOtherMembers(const image::Parameter &object, std::span<const image::MemberUse> members,
+                     size_t passed, std::vector<DataItem> &items, DataEnvironment &data) {
   HostRange span = items[passed].range;
   uintptr_t base = items[passed].base;
   auto rangeOf = [&](const image::MemberUse &member) {
     return HostRange{base + member.offset, member.size};
   };
-  if (object.members.empty() || span.size == 0)
+  if (members.empty() || span.size == 0)
     return true;
   // A section of an array of structs is not a part of the first one.
-  if (object.members.front().isWhole && !rangeOf(object.members.front()).contains(span))
+  if (members.front().isWhole && !rangeOf(members.front()).contains(span))
     return true;
-  if (data.overlaps(
-          hull(span, hull(rangeOf(object.members.front()), rangeOf(object.members.back())))))
-    return std::ranges::all_of(object.members, [&](const image::MemberUse &member) {
+  if (data.overlaps(hull(span, hull(rangeOf(members.front()), rangeOf(members.back())))))
+    return std::ranges::all_of(members, [&](const image::MemberUse &member) {
       return member.size == 0 || span.contains(rangeOf(member)) || data.overlaps(rangeOf(member));
     });
 
   std::vector<HostRange> named = namedMembers(items, passed);
   size_t before = items.size();
-  for (const image::MemberUse &member : object.members) {
+  for (const image::MemberUse &member : members) {
     HostRange used = rangeOf(member);
     // An array of which a section is named must not be sent whole.
     if (!member.isWhole &&

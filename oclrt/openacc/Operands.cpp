@@ -156,7 +156,7 @@ bool Operands::findInClauses(size_t i) {
   if (!device.data().overlaps(span))
     hold(i, span, false);
   size_t before = clauses.items.size();
-  if (!addOtherMembers(parameter, *operand.item, clauses.items, device.data()))
+  if (!addOtherMembers(parameter, parameter.members, *operand.item, clauses.items, device.data()))
     throw absentMembers(section);
   for (DataItem &item : std::span(clauses.items).subspan(before))
     item.structured = true;

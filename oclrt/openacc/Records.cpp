@@ -13,8 +13,8 @@ Records readRecords(const std::function<uint64_t()> &word) {
   auto addSection = [&](std::vector<Section> &sections, Tag tag, uint64_t flags) {
     constexpr size_t usualCount = 8;
     sections.reserve(usualCount);
-    Section &section =
-        sections.emplace_back(Section{tag, flags, text(), word(), word(), word(), word()});
+    Section &section = sections.emplace_back(
+        Section{tag, flags, withoutGeneratedBounds(text()), word(), word(), word(), word()});
     section.dimensions.resize(word());
     for (Dimension &dimension : section.dimensions)
       dimension = {number(), number(), number(), word() != 0};

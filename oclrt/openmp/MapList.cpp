@@ -93,7 +93,7 @@ void MapList::add(const MapEntry &entry) {
     attachments.push_back({addressOf(entry.base), addressOf(entry.begin), has(Always)});
   if (has(Attach))
     return;
-  std::string_view name = fieldOf(entry.name, 0);
+  std::string_view name = withoutGeneratedBounds(fieldOf(entry.name, 0));
   if (entry.size < 0)
     throw Error(concat("the section '", name, "' has a negative length"));
   if (entry.size > 0 && entry.begin == nullptr)

@@ -22,12 +22,17 @@ public:
 
   void run(const MapArrays &arrays, size_t count) {
     MapList list(arrays, count);
+    turnToCopiesOfTask(arrays, count, list.captures);
     auto parameter = region.region().parameters.begin();
     for (size_t i = 0; i < count && parameter != region.region().parameters.end(); ++i)
       if ((arrays.flags[i] & KernelArgument) != 0) {
         if (std::optional<size_t> item = list.itemOfEntry[i]) {
+          bool isCaptured = !parameter->membersIfCaptured.empty() &&
+                            isReachedByLambda(list.items[*item].base, arrays, count, list.captures);
           if (!device.data().sharesMemory() &&
-              !addOtherMembers(*parameter, *item, list.items, device.data()))
+              !addOtherMembers(*parameter,
+                               isCaptured ? parameter->membersIfCaptured : parameter->members,
+                               *item, list.items, device.data()))
             runtime.warnOnce(site, concat("the region at line ", site.line, " uses members of '",
                                           parameter->name,
                                           "' that are not on the device; map the whole object"));
@@ -66,6 +71,45 @@ public:
   }
 
 private:
+  /// In a task, the base of a `firstprivate` entry is the copy that was taken when the task was
+  /// made. The rest of the list still speaks of the original, which may have changed or ended.
+  static void turnToCopiesOfTask(const MapArrays &arrays, size_t count,
+                                 std::vector<Capture> &captures) {
+    for (size_t i = 0; i < count; ++i) {
+      if ((arrays.flags[i] & Private) == 0 || arrays.bases[i] == arrays.begins[i])
+        continue;
+      HostRange original = rangeOf(arrays[i]);
+      arrays.begins[i] = arrays.bases[i];
+      for (Capture &capture : captures)
+        if (original.contains({capture.member, sizeof(void *)})) {
+          capture.member += addressOf(arrays.bases[i]) - original.begin;
+          capture.target = pointerAt(capture.member);
+        }
+    }
+  }
+
+  bool isReachedByLambda(uintptr_t object, const MapArrays &arrays, size_t count,
+                         std::vector<Capture> captures) const {
+    const std::vector<image::Parameter> &parameters = region.region().parameters;
+    auto parameter = parameters.begin();
+    for (size_t i = 0; i < count && parameter != parameters.end(); ++i) {
+      if ((arrays.flags[i] & KernelArgument) == 0)
+        continue;
+      if ((arrays.flags[i] & To) != 0 && arrays.begins[i] == arrays.bases[i])
+        addInnerCaptures(*parameter, rangeOf(arrays[i]), captures);
+      ++parameter;
+    }
+    return std::ranges::any_of(captures, [&](const Capture &capture) {
+      // What is captured by reference may be another closure.
+      constexpr uint64_t largestClosure = 512;
+      uint64_t size = capture.bytes <= largestClosure ? capture.bytes : 0;
+      bool leadsThere = capture.target == object;
+      for (uint64_t at = 0; at + sizeof(void *) <= size; at += sizeof(void *))
+        leadsThere |= pointerAt(capture.target + at) == object;
+      return leadsThere;
+    });
+  }
+
   /// Kernels would reach other data through the host's pointers, and not see a copy.
   static void limitCloseToArguments(const MapArrays &arrays, size_t count, MapList &list) {
     for (DataItem &item : list.items) {

@@ -356,8 +356,10 @@ static __inline__ const char *aclang_place(const char **name) {
       return "the size of what '%s' points to is not known";
   for (use = uses; use < end; use++)
     for (other = uses; other < end && (use->how & aclang_is_fixed) != 0; other++)
-      if (*name = use->name, (other->how & aclang_written) != 0 && other->pointer != use->pointer &&
-                                 aclang_meet(use->touched, other->touched))
+      if (*name = use->name,
+          (other->how & aclang_written) != 0 &&
+              (other->pointer != use->pointer || (use->how & aclang_is_passed) != 0) &&
+              aclang_meet(use->touched, other->touched))
         return "it may change '%s' through a pointer";
   aclang_join_spans(uses, end);
   for (use = uses; use < end; use++)

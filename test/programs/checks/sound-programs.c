@@ -138,7 +138,48 @@ static void hostWorksBeside(void) {
     EXPECT(a[i] == 20);
 }
 
+static void freedThroughAPointer(void (*release)(void *)) {
+  double *scratch = calloc(N, sizeof *scratch);
+#pragma omp target map(alloc : scratch[0:N])
+  for (int i = 0; i < N; ++i)
+    scratch[i] = i + 1;
+  release(scratch);
+  double *fresh = calloc(N, sizeof *fresh);
+  EXPECT(fresh[500] == 0);
+  free(fresh);
+}
+
+static void bitsAreSetOnTheHost(void) {
+  struct {
+    double value;
+    int kind : 4;
+  } result;
+#pragma omp target map(from : result)
+  result.value = 1;
+  result.kind = 3;
+  EXPECT(result.value + result.kind == 4);
+}
+
+#define TRY(n) else if (a[0] == (n)) a[1] = (n);
+#define TRY4(n) TRY(n) TRY(n + 1) TRY(n + 2) TRY(n + 3)
+#define TRY16(n) TRY4(n) TRY4(n + 4) TRY4(n + 8) TRY4(n + 12)
+#define TRY64(n) TRY16(n) TRY16(n + 16) TRY16(n + 32) TRY16(n + 48)
+
+static int longChain(int wanted) {
+  int a[2] = {wanted};
+#pragma omp target
+  {
+    if (a[0] == 0)
+      a[0] = a[1] = 1;
+    TRY64(1) TRY64(65) TRY64(129) TRY64(193) TRY16(257) else a[1] = -1;
+  }
+  return a[0] + a[1];
+}
+
 int main(void) {
+  freedThroughAPointer(free);
+  bitsAreSetOnTheHost();
+  EXPECT(longChain(0) == 2 && longChain(270) == 540 && longChain(1000) == 999);
   EXPECT(sumThroughScratch(900) == 900);
   stackIsReused();
   readOnlyInput();

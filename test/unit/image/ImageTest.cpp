@@ -55,6 +55,17 @@ TEST(Image, RefusesANumberOutOfRange) {
   EXPECT_THROW(decode(encode(image)), std::runtime_error);
 }
 
+TEST(Image, RefusesALayoutThatHoldsItselfOrOverflows) {
+  auto withMember = [](Layout::Member member) {
+    Image image = sample();
+    image.regions[0].layouts = {{8}, {4, Element::Float}, {8, Element::Other, {std::move(member)}}};
+    return encode(image);
+  };
+  EXPECT_EQ(decode(withMember({"x", 0, 2, 1})).regions.at(0).layouts.size(), 3U);
+  EXPECT_THROW(decode(withMember({"x", 4, 2, 1})), std::runtime_error);
+  EXPECT_THROW(decode(withMember({"x", 0, 1, 2})), std::runtime_error);
+}
+
 TEST(Unit, SeveralAreReadAcrossPadding) {
   std::string gap(3, '\0');
   std::vector<Unit> units =
