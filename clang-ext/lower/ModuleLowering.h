@@ -89,6 +89,8 @@ public:
   bool allowsContraction = true;
   /// From `requires` directives.
   bool sharesHostMemory = false;
+  /// The file's `openacc::findPointedTo`, once a region has needed it.
+  std::optional<llvm::DenseSet<const clang::ValueDecl *>> pointedTo;
   bool ordersAtomics = false;
   /// Set for code that was written for the host, and must do just what it would there.
   HostSemantics *forHost = nullptr;

@@ -4,6 +4,7 @@
 #include "clang-ext/ast/Walk.h"
 #include "clang-ext/hmpp/Codelets.h"
 #include "clang-ext/lower/OpenACCSharing.h"
+#include "clang-ext/openacc/Aliases.h"
 #include "clang-ext/openacc/Loops.h"
 #include "clang-ext/openacc/Scops.h"
 #include "ir/Build.h"
@@ -18,7 +19,28 @@ namespace {
 using namespace openacc;
 using image::acc::Tag;
 
-ir::Var bindCapture(BodyLowering &body, const Capture &capture) {
+/// The passes take a scalar that is set by name to be reached by its name alone.
+bool needsAddress(ModuleLowering &unit, const Capture &capture, const Construct &compute) {
+  if (capture.kind != Tag::Mapped || computeKindOf(&compute) != Compute::Kernels ||
+      !capture.expr->getType()->isScalarType() ||
+      usesOf(&compute, unit.context).of(capture.variable).store == nullptr)
+    return false;
+  // Iterations that set it, and are said to be independent, mean a copy each or a reduction.
+  bool isSetByEach = false;
+  ast::walk(&compute, [&](const clang::Stmt &part) {
+    isSetByEach |=
+        isLoop(&part) &&
+        modeOf(llvm::cast<Construct>(part), Compute::Kernels, unit.context) == Mode::Independent &&
+        usesOf(&part, unit.context).of(capture.variable).store != nullptr;
+  });
+  return !isSetByEach && mayHaveAlias(*capture.variable, compute, [&] {
+    if (!unit.pointedTo)
+      unit.pointedTo = findPointedTo(*unit.context.getTranslationUnitDecl());
+    return unit.pointedTo->contains(capture.variable);
+  });
+}
+
+ir::Var bindCapture(BodyLowering &body, const Capture &capture, const Construct &compute) {
   if (capture.array != nullptr) {
     ir::Var length = ir::makeVariable(capture.name, ir::Type::int64());
     body.arrayLengths[capture.array->getSizeExpr()] = ir::use(length);
@@ -33,7 +55,7 @@ ir::Var bindCapture(BodyLowering &body, const Capture &capture) {
                                       : capture.expr->IgnoreParenImpCasts()->getType();
   ir::Type type = body.unit.type(written, capture.expr->getExprLoc());
   ir::Expr &binding = body.bindings[capture.variable];
-  if (written->isVariableArrayType()) {
+  if (written->isVariableArrayType() || needsAddress(body.unit, capture, compute)) {
     ir::Var pointer = ir::makeVariable(capture.name, ir::Type::pointer(type));
     binding = ir::deref(ir::use(pointer));
     return pointer;
@@ -154,7 +176,7 @@ ir::Region lowerComputeRegion(BodyLowering &body, const Construct &compute,
                              body.unit.sharesHostMemory || region.isScop);
   body.location = region.location;
   for (const Capture &capture : captures)
-    region.parameters.push_back(bindCapture(body, capture));
+    region.parameters.push_back(bindCapture(body, capture, compute));
   region.body = body.collect([&] { lowerCompute(body, compute, captures); });
   return region;
 }

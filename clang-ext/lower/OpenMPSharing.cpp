@@ -59,8 +59,10 @@ DataSharing::DataSharing(BodyLowering &body, const clang::OMPExecutableDirective
           outside && outside->variable && outside->variable->storage == ir::Storage::Automatic)
         body.unit.fail(directive.getBeginLoc(),
                        concat("the last value of '", variable->getNameAsString(),
-                              "' would stay on the device; add map(tofrom: ",
-                              variable->getNameAsString(), ")"));
+                              "' would stay on the device; ",
+                              llvm::isa<clang::OMPCapturedExprDecl>(variable)
+                                  ? "use a local variable in place of the member"
+                                  : concat("add map(tofrom: ", variable->getNameAsString(), ")")));
   for (const auto &[variable, copy] : copies)
     body.bindings[variable] = copy;
 }

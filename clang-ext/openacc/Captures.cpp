@@ -1,6 +1,7 @@
 #include "clang-ext/openacc/Captures.h"
 
 #include "clang-ext/ast/Walk.h"
+#include "clang-ext/openacc/Aliases.h"
 #include "clang-ext/openacc/Declarations.h"
 #include "clang-ext/openacc/Scops.h"
 
@@ -233,10 +234,29 @@ private:
            arrayTypeOfParameter(listing.item) == nullptr;
   }
 
+  /// An integer that the region cannot change is an argument, and so can give extents.
+  bool isOutOfReach(const Capture &capture, const Construct &compute) {
+    clang::QualType type = capture.expr->getType();
+    if (type.isConstQualified() || !type->isIntegerType())
+      return type.isConstQualified();
+    if (!pointedTo)
+      pointedTo = findPointedTo(*analysis.getDecl());
+    const auto *variable = dyn_cast<clang::VarDecl>(capture.variable);
+    bool isOwn = variable != nullptr && variable->hasLocalStorage() &&
+                 !variable->getType()->isReferenceType() &&
+                 variable->getDeclContext() == dyn_cast<clang::DeclContext>(analysis.getDecl());
+    return (isOwn && !pointedTo->contains(variable)) || !mayStoreIndirectly(compute, type, context);
+  }
+
   /// A scalar that is copied both ways needs device memory only if the program could tell.
   Tag sharedScalar(const Capture &capture, const Use &use, const Construct &compute) {
     Use elsewhere = inFunction.of(capture.variable);
-    if (elsewhere.escapes && (use.mayChange() || !capture.expr->getType().isConstQualified()))
+    clang::QualType type = capture.expr->getType();
+    if (elsewhere.isAddressTaken && (use.mayChange() || !isOutOfReach(capture, compute)))
+      return Tag::Mapped;
+    // The runtime can tell that only of stores whose extents it knows, and a scop needs none.
+    if (capture.variable->getType()->isReferenceType() && type->isRealType() &&
+        isScop(compute, context) && mayStoreIndirectly(compute, type, context))
       return Tag::Mapped;
     if (!use.mayChange())
       return isPlainLocal(capture.variable) ? Tag::Value : Tag::CurrentValue;
@@ -253,7 +273,7 @@ private:
     const auto *variable = dyn_cast<clang::VarDecl>(value);
     return variable != nullptr && variable->hasLocalStorage() &&
            !variable->getType()->isReferenceType() && !inFunction.of(value).escapes &&
-           !inFunction.of(value).isInClause;
+           !inFunction.of(value).isInClause && !inFunction.of(value).isUsedByOpenMP;
   }
 
   bool isLiveAfter(const clang::Stmt &stmt, const clang::ValueDecl *value) {
@@ -270,6 +290,7 @@ private:
 
   const clang::ASTContext &context;
   Uses inFunction;
+  std::optional<Variables> pointedTo;
   clang::AnalysisDeclContext analysis;
   std::map<const clang::ValueDecl *, Listing> visible;
   std::multimap<const clang::ValueDecl *, const clang::Stmt *> privatizers;

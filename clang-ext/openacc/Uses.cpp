@@ -6,6 +6,7 @@
 #include <clang/AST/Attr.h>
 #include <clang/AST/DeclOpenACC.h>
 #include <clang/AST/ExprCXX.h>
+#include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -29,8 +30,10 @@ enum class Role : uint8_t {
 
 class UseFinder {
 public:
-  UseFinder(const clang::ASTContext &context, const clang::Stmt *whole, bool isFunction = false)
-      : context(context), begin(whole->getBeginLoc()), isFunction(isFunction) {}
+  UseFinder(const clang::ASTContext &context, const clang::Stmt *whole,
+            const clang::FunctionDecl *function = nullptr)
+      : context(context), begin(whole->getBeginLoc()), function(function),
+        isFunction(function != nullptr) {}
 
   void visit(const clang::Stmt *stmt, Role role = Role::Escape) {
     if (stmt == nullptr || skipped.contains(stmt))
@@ -40,6 +43,9 @@ public:
     if (const auto *declarations = dyn_cast<clang::DeclStmt>(stmt))
       for (const clang::Decl *declaration : declarations->decls())
         declare(*declaration);
+    if (const auto *directive = dyn_cast<clang::OMPExecutableDirective>(stmt);
+        directive != nullptr && isFunction)
+      noteClauses(*directive);
     const auto *expr = dyn_cast<clang::Expr>(stmt);
     if (expr == nullptr || !visitExpr(*expr, role))
       visitChildren(*stmt);
@@ -98,6 +104,29 @@ private:
             if (const auto *name = dyn_cast<clang::DeclRefExpr>(&part))
               uses.variables[nameOf(name)].isInClause = true;
           });
+  }
+
+  void noteClauses(const clang::OMPExecutableDirective &directive) {
+    for (const clang::OMPClause *clause : directive.clauses())
+      for (const clang::Stmt *item : clause->children()) {
+        bool hasCall = false;
+        ast::walk(item, [&](const clang::Stmt &part) {
+          hasCall |= isa<clang::CallExpr>(part);
+          if (const auto *name = dyn_cast<clang::DeclRefExpr>(&part)) {
+            Use &use = uses.variables[nameOf(name)];
+            use.isUsedByOpenMP = true;
+            use.isAddressTaken |= hasCall;
+          }
+        });
+      }
+  }
+
+  /// As a lambda's captures are. What an OpenMP construct captures stays the function's own.
+  bool isOfOuterFunction(const clang::ValueDecl &variable) const {
+    const clang::DeclContext *scope = variable.getDeclContext();
+    while (isa<clang::CapturedDecl>(scope))
+      scope = scope->getParent();
+    return !scope->Equals(function);
   }
 
   void visitBounds(const clang::Expr *item) {
@@ -163,8 +192,10 @@ private:
       use.store = use.store != nullptr ? use.store : &name;
     else if (!isFunction || !isInRegion)
       use.lastRead = &name;
-    use.escapes |=
-        role == Role::Escape || (isFunction && name.refersToEnclosingVariableOrCapture());
+    bool isCaptured = isFunction && name.refersToEnclosingVariableOrCapture();
+    use.escapes |= role == Role::Escape || isCaptured;
+    use.isAddressTaken |= role == Role::Escape || (isCaptured && isOfOuterFunction(*variable));
+    use.isUsedByOpenMP |= isCaptured;
     use.mayChangeContents |= role != Role::Read && role != Role::ReadPart;
   }
 
@@ -233,6 +264,7 @@ private:
 
   const clang::ASTContext &context;
   clang::SourceLocation begin;
+  const clang::FunctionDecl *function;
   bool isFunction;
   bool isInRegion = false;
   std::vector<const clang::ValueDecl *> privates;
@@ -249,7 +281,7 @@ Uses usesOf(const clang::Stmt *stmt, const clang::ASTContext &context) {
 }
 
 Uses usesOfFunction(const clang::FunctionDecl &definition) {
-  UseFinder finder(definition.getASTContext(), definition.getBody(), true);
+  UseFinder finder(definition.getASTContext(), definition.getBody(), &definition);
   finder.visit(definition.getBody());
   return std::move(finder.uses);
 }

@@ -14,6 +14,10 @@ struct Use {
   const clang::DeclRefExpr *store = nullptr;
   /// Its address may be kept, or be stored through.
   bool escapes = false;
+  /// So it does other than by the capture of an OpenMP construct, which reaches it only by name.
+  bool isAddressTaken = false;
+  /// In an OpenMP construct or clause.
+  bool isUsedByOpenMP = false;
   /// Something more is done than to read it, or its elements and members.
   bool mayChangeContents = false;
   /// A clause that does not make it private names it.

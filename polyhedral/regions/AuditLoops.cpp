@@ -6,6 +6,7 @@
 #include "ir/analysis/Accumulation.h"
 #include "ir/analysis/Jumps.h"
 #include "ir/analysis/Places.h"
+#include "ir/passes/HoistFixedValues.h"
 #include "polyhedral/model/Conflicts.h"
 #include "polyhedral/regions/RegionAccesses.h"
 
@@ -107,7 +108,7 @@ private:
 class Auditor {
 public:
   Auditor(Region region, Diagnostics &diagnostics)
-      : isOpenACC(region.isOpenACC), diagnostics(diagnostics) {
+      : isOpenACC(region.isOpenACC), isCodelet(region.isCodelet), diagnostics(diagnostics) {
     try {
       accesses.emplace(modelRegion(region));
     } catch (const NotModelled &) {
@@ -116,8 +117,8 @@ public:
   }
 
   /// `owned` has the variables of which each member of the innermost fork has a copy.
-  void run(Block &block, const VarSet &owned, bool isAlone) const {
-    for (Stmt &stmt : block) {
+  void run(const Block &block, const VarSet &owned, bool isAlone) {
+    for (const Stmt &stmt : block) {
       if (stmt.is<Workshare>() && isOpenACC)
         auditOpenACC(stmt, owned);
       else if (stmt.is<Workshare>() && !isAlone)
@@ -127,19 +128,23 @@ public:
       const VarSet &inner = fork != nullptr ? declared : owned;
       bool hasOneMember =
           fork != nullptr ? isConstant(fork->count, 1) || isConstant(fork->aloneIf, 1) : isAlone;
-      forEachBlock(stmt, [&](Block &nested) { run(nested, inner, hasOneMember); });
+      forEachBlock(stmt, [&](const Block &nested) { run(nested, inner, hasOneMember); });
     }
   }
 
+  /// The counters of the loops that must run in order.
+  VarSet dependent;
+
 private:
-  void auditOpenACC(Stmt &stmt, const VarSet &owned) const {
-    Workshare &workshare = *stmt.as<Workshare>();
+  void auditOpenACC(const Stmt &stmt, const VarSet &owned) {
+    const Workshare &workshare = *stmt.as<Workshare>();
     bool isShared = workshare.overTeams || workshare.overThreads;
     Var scalar = carriedScalar(stmt, isShared ? owned : VarSet());
     if (std::optional<std::string> fault = scalar ? describe(scalar) : inArrays(workshare)) {
-      diagnostics.warning(stmt.location, concat("this loop is not independent: ", *fault,
-                                                "; mark it 'seq' or 'auto'"));
-      workshare.inOrderIf = boolean(true);
+      diagnostics.warning(stmt.location,
+                          concat("this loop is not independent: ", *fault, "; mark it ",
+                                 isCodelet ? "'noParallel'" : "'seq' or 'auto'"));
+      dependent.insert(workshare.loop().counter);
     }
   }
 
@@ -178,13 +183,23 @@ private:
                  [](const Expr &node) { return node->isComparison() && !readsMemory(node); });
   }
 
+  static bool maySingleOut(const Stmt &stmt) {
+    bool singlesOut = false;
+    if (stmt.is<If, Switch>())
+      forEachExpr(stmt, [&](const Expr &test) {
+        singlesOut = stmt.is<If>() ? maySingleOut(test) : !readsMemory(test);
+      });
+    return singlesOut;
+  }
+
   static void findStores(const Block &block, std::vector<Expr> &places) {
     for (const Stmt &stmt : block) {
       if (const auto *assign = stmt.as<Assign>())
         places.push_back(assign->target);
-      if (const auto *branch = stmt.as<If>(); branch != nullptr && maySingleOut(branch->condition))
-        continue;
-      forEachBlock(stmt, [&](const Block &inner) { findStores(inner, places); });
+      if (!maySingleOut(stmt))
+        forEachBlock(stmt, [&](const Block &inner) { findStores(inner, places); });
+      else if (exitsOf(stmt).any())
+        return;
     }
   }
 
@@ -264,15 +279,34 @@ private:
   }
 
   bool isOpenACC;
+  bool isCodelet;
   std::optional<Accesses> accesses;
   Diagnostics &diagnostics;
 };
 
+/// The model follows only parameters, so the pointers in structs and closures become some.
+Region withPointersNamed(Region region) {
+  bool loadsPointer = containsExpr(region.body, [](const Expr &expr) {
+    return expr->isPlace() && !expr->variable && expr->type.isPointer();
+  });
+  if (loadsPointer && !contains<Call>(region.body))
+    hoistFixedValues(region);
+  return region;
+}
+
 } // namespace
 
 void auditIndependentLoops(Region &region, Diagnostics &diagnostics) {
-  if (contains<Workshare>(region.body))
-    Auditor(region, diagnostics).run(region.body, {}, true);
+  if (!contains<Workshare>(region.body))
+    return;
+  Region seen = withPointersNamed(region);
+  Auditor auditor(seen, diagnostics);
+  auditor.run(seen.body, {}, true);
+  walk(region.body, [&](Stmt &stmt) {
+    if (auto *workshare = stmt.as<Workshare>();
+        workshare != nullptr && auditor.dependent.contains(workshare->loop().counter))
+      workshare->inOrderIf = boolean(true);
+  });
 }
 
 } // namespace aclang::polyhedral

@@ -38,8 +38,38 @@ void racy(int n, double *a, double *total) {
     sum += a[i];
 }
 
+struct Field {
+  double *values;
+};
+
+void throughMembers(int n, struct Field u, struct Field *v) {
+  // CHECK-DAG: races.c:[[@LINE+1]]:{{[0-9]+}}: warning: this loop is not independent: {{.*}}'values'
+#pragma acc parallel loop copy(u.values[0:n])
+  for (int i = 1; i < n; ++i)
+    u.values[i] = u.values[i - 1] + 1;
+
+  // CHECK-DAG: races.c:[[@LINE+1]]:{{[0-9]+}}: warning: the iterations of this loop share a sum in 'values'
+#pragma omp target teams distribute parallel for map(v->values[0:n])
+  for (int i = 1; i < n; ++i)
+    v->values[0] += i;
+
+#pragma omp target teams distribute parallel for map(u.values[0:n], v->values[0:n])
+  for (int i = 1; i < n; ++i)
+    v->values[i] = u.values[i - 1];
+}
+
 void sound(int n, double *a) {
   double sum = 0;
+#pragma omp target parallel for map(a[0:n], sum)
+  for (int i = 0; i < n; ++i) {
+    switch (i) {
+    case 2:
+      a[0] += 1;
+    }
+    if (i != 5)
+      continue;
+    sum += a[i];
+  }
 #pragma omp target parallel map(a[0:n], sum)
   {
     double own = 0;
