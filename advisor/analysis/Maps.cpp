@@ -7,6 +7,8 @@
 
 #include <llvm/ADT/STLExtras.h>
 
+#include <span>
+
 namespace aclang::advisor {
 namespace {
 
@@ -35,8 +37,10 @@ public:
     }
     for (auto [mapped, operand] : llvm::zip(offload.maps, operands))
       spell(mapped, *operand);
-    if (!options.assumesRestrict)
+    if (!options.assumesRestrict) {
       testOverlaps();
+      testReferences();
+    }
     for (const ir::FixedValue &fixed : data.fixed)
       if (fixed.base)
         addMember(fixed);
@@ -209,6 +213,29 @@ private:
     if (offload.pointerTests.size() > known)
       offload.notes.emplace_back("the directive tests that the arrays do not overlap; "
                                  "--assume-restrict leaves that out");
+  }
+
+  /// A reference whose value is read once may name an element of one of the arrays.
+  void testReferences() {
+    std::set<std::string> tested;
+    for (const ir::FixedValue &fixed : data.fixed) {
+      const ir::HostName *base = fixed.base ? &data.text.nameOf(fixed.base) : nullptr;
+      if (base == nullptr || !base->isReference || !base->isObject() || isMapped(base->text))
+        continue;
+      bool isScalar = data.text.nameOf(fixed.parameter).text == base->text;
+      if ((isScalar && (!fixed.mayBeStored || fixed.parameter->type.isPointer())) ||
+          !tested.insert(base->text).second)
+        continue;
+      auto [begin, end] = edgesOf({base->text});
+      for (const Mapped &mapped : std::span(offload.maps).first(operands.size())) {
+        auto [first, last] = edgesOf(mapped);
+        offload.pointerTests.push_back(
+            concat("(", end, " <= ", first, " || ", last, " <= ", begin, ")"));
+      }
+      // As `firstprivate` it would be a copy on the host too, where the loop runs if they do meet.
+      if (isScalar && scope == nullptr)
+        offload.maps.push_back({.name = base->text, .bytes = ir::int64(0), .text = base->text});
+    }
   }
 
   bool isMapped(const std::string &name) const {

@@ -148,13 +148,15 @@ std::vector<Token> OffloadWriter::write(llvm::StringRef family, const Pragma &pr
   clang::Preprocessor &preprocessor = compiler.getPreprocessor();
   Clauses clauses = parse(preprocessor, family, pragma);
   std::vector<const clang::ValueDecl *> listed;
-  for (const Item &item : clauses.items)
+  for (const Item &item : clauses.items) {
+    refuseIfHiddenByClass(compiler.getSema(), item.name, item.where);
     if (listed.emplace_back(findVariable(compiler.getSema(), item.name)) == nullptr)
       throw Fault{item.where, concat("'", item.name, "' is not a variable")};
+  }
   bool isRegion = family == "offload";
   StatementReader body =
       isRegion ? StatementReader(preprocessor) : StatementReader([] { return make(tok::eof, {}); });
-  std::vector<OuterVariable> used = outerVariablesOf(compiler.getSema(), body.tokens);
+  std::vector<OuterVariable> used = outerVariablesOf(compiler.getSema(), body.tokens, true);
 
   CodeWriter code(preprocessor, pragma.begin);
   Text text(code.site(), isRegion, forgotten);

@@ -200,7 +200,11 @@ void EffectFinder::visitExpr(const Expr &expr, HostEffects &effects) {
   } else if (const auto *fallback = dyn_cast<clang::CXXDefaultArgExpr>(&expr)) {
     visit(fallback->getExpr(), effects);
   } else if (const auto *initial = dyn_cast<clang::CXXDefaultInitExpr>(&expr)) {
-    visit(initial->getExpr(), effects);
+    // Its names are the members of an object that does not exist yet.
+    HostEffects own = of(initial->getExpr());
+    for (const HostEffects::Reach &reach : std::exchange(own.reaches, {}))
+      (reach.writes ? own.writesAny : own.readsAny) = true;
+    effects.add(own);
   } else {
     effects.frees |= isa<clang::CXXDeleteExpr>(expr);
     effects.leaves |= isa<clang::CXXInheritedCtorInitExpr, clang::CoroutineSuspendExpr>(expr) ||

@@ -2,6 +2,7 @@
 
 #include "ir/Build.h"
 #include "ir/Walk.h"
+#include "ir/analysis/Effects.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -33,7 +34,12 @@ bool mayUseTeams(const clang::OMPExecutableDirective &directive, const ir::HostD
 
 class UseWriter {
 public:
-  explicit UseWriter(const ir::HostData &data) : text(data.text) {}
+  explicit UseWriter(const ir::HostData &data) : text(data.text) {
+    ir::walk(data.region.body, [&](const ir::Stmt &stmt) {
+      for (const ir::Expr &target : ir::targetsOf(stmt))
+        storesPointers |= target->type.isPointer() && ir::basePointer(target);
+    });
+  }
 
   void addFixed(const ir::FixedValue &fixed) {
     const ir::HostName &base = text.nameOf(fixed.base);
@@ -41,6 +47,11 @@ public:
     if (name.text == base.text) {
       if (fixed.mayBeStored || base.isReference)
         add("ACLANG_VALUE", {name.text});
+      bool isPointer = fixed.parameter->type.isPointer();
+      if (fixed.mayBeStored && isPointer && storesPointers)
+        throw ir::UserError({}, concat("it may change '", name.text, "' through a pointer"));
+      if (fixed.mayBeStored && !isPointer)
+        aliased.push_back(name.text);
       return;
     }
     addObject(base);
@@ -79,6 +90,9 @@ public:
   }
 
   std::vector<std::string> uses;
+  /// Scalars that the loop may change through a pointer. It then stays on the host, where they must
+  /// not be `firstprivate`.
+  std::vector<std::string> aliased;
 
 private:
   void addObject(const ir::HostName &name) {
@@ -100,6 +114,7 @@ private:
   }
 
   const ir::HostText &text;
+  bool storesPointers = false;
 };
 
 } // namespace
@@ -124,9 +139,12 @@ TargetLoop planTargetLoop(const clang::OMPExecutableDirective &directive,
     if (position >= captures.size() || captures[position].kind != automatic::Capture::Kind::Copy)
       writer.add("ACLANG_WRITES", {"&" + name, "0", "1"});
   }
+  auto map = [](const char *kind, const std::vector<std::string> &names) {
+    return names.empty() ? "" : concat(" map(", kind, ": ", llvm::join(names, ", "), ")");
+  };
   return {std::move(writer.uses),
-          concat(" if(target: aclang_offloads)",
-                 results.empty() ? "" : concat(" map(tofrom: ", llvm::join(results, ", "), ")")),
+          concat(" if(target: aclang_offloads)", map("tofrom", results),
+                 map("always, to", writer.aliased)),
           mayUseTeams(directive, data), data.observesThreads};
 }
 

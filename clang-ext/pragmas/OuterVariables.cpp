@@ -14,7 +14,8 @@ const clang::NamedDecl *lookUp(clang::Sema &sema, llvm::StringRef name) {
 
 class Search {
 public:
-  Search(clang::Sema &sema, Tokens tokens) : sema(sema), tokens(tokens) {}
+  Search(clang::Sema &sema, Tokens tokens, bool needsAllChanged)
+      : sema(sema), tokens(tokens), needsAllChanged(needsAllChanged) {}
 
   std::vector<OuterVariable> run() {
     for (size_t i = 0; i < tokens.size(); ++i) {
@@ -97,6 +98,8 @@ private:
     if (llvm::any_of(declared,
                      [&](const Declared &each) { return each.name == name && at < each.end; }))
       return;
+    if (changes && needsAllChanged)
+      refuseIfHiddenByClass(sema, name->getName(), tokens[at].getLocation());
     const clang::ValueDecl *variable = findVariable(sema, name->getName());
     if (!llvm::isa_and_nonnull<clang::VarDecl>(variable))
       return;
@@ -113,6 +116,7 @@ private:
 
   clang::Sema &sema;
   Tokens tokens;
+  bool needsAllChanged;
   std::vector<Declared> declared;
   std::vector<OuterVariable> found;
 };
@@ -126,8 +130,15 @@ const clang::ValueDecl *findVariable(clang::Sema &sema, llvm::StringRef name) {
              : nullptr;
 }
 
-std::vector<OuterVariable> outerVariablesOf(clang::Sema &sema, Tokens statement) {
-  return Search(sema, statement).run();
+void refuseIfHiddenByClass(clang::Sema &sema, llvm::StringRef name, clang::SourceLocation where) {
+  if (sema.CurContext->isRecord() && lookUp(sema, name) == nullptr)
+    throw Fault{where, "this directive cannot see '" + name.str() +
+                           "', because its method is defined in the class; define it outside"};
+}
+
+std::vector<OuterVariable> outerVariablesOf(clang::Sema &sema, Tokens statement,
+                                            bool needsAllChanged) {
+  return Search(sema, statement, needsAllChanged).run();
 }
 
 } // namespace aclang::frontend::pragmas

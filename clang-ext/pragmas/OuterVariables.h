@@ -20,6 +20,12 @@ struct OuterVariable {
 };
 
 /// The variables that the statement names and does not declare, in order.
-std::vector<OuterVariable> outerVariablesOf(clang::Sema &sema, Tokens statement);
+/// With `needsAllChanged`, one that the statement may change and that cannot be seen is refused.
+std::vector<OuterVariable> outerVariablesOf(clang::Sema &sema, Tokens statement,
+                                            bool needsAllChanged = false);
+
+/// Clang reads the pragmas of a method that is defined in its class before it has parsed any of the
+/// method, and so before its variables exist. Throws Fault.
+void refuseIfHiddenByClass(clang::Sema &sema, llvm::StringRef name, clang::SourceLocation where);
 
 } // namespace aclang::frontend::pragmas

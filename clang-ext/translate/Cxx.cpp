@@ -74,6 +74,7 @@ public:
     if (const clang::VarDecl *earlier = variable->getPreviousDecl();
         earlier != nullptr && !earlier->hasExternalStorage() && !variable->hasExternalStorage())
       fault = {earlier->getLocation(), "C++ cannot define a variable twice; keep one definition"};
+    keepLinkage(*variable);
     if (variable->hasInit() && variable->getType()->isPointerType() &&
         variable->getType()->isVariablyModifiedType() &&
         variable->getType()->getContainedAutoType() == nullptr)
@@ -85,6 +86,8 @@ public:
   bool VisitUnaryOperator(clang::UnaryOperator *operation) override {
     if (operation->isIncrementDecrementOp())
       checkStep(*operation);
+    else if (operation->isArithmeticOp())
+      keepUnsigned(*operation->getSubExpr());
     return true;
   }
 
@@ -102,6 +105,11 @@ public:
   bool VisitBinaryOperator(clang::BinaryOperator *operation) override {
     if (operation->isCompoundAssignmentOp())
       checkStep(*operation);
+    if (!operation->isEqualityOp() && !operation->isLogicalOp() && !operation->isCommaOp() &&
+        operation->getOpcode() != clang::BO_Assign) {
+      keepUnsigned(*operation->getLHS());
+      keepUnsigned(*operation->getRHS());
+    }
     if (operation->getOpcode() == clang::BO_Assign && operation->getType()->isPointerType() &&
         operation->getType()->isVariablyModifiedType())
       cast(*operation->getRHS(), concat("__typeof__(", file.spell(operation->getLHS()), ")"));
@@ -113,6 +121,10 @@ public:
     if (callee == nullptr ||
         !editor.isUsers(file.context.getSourceManager().getSpellingLoc(call->getRParenLoc())))
       return true;
+    // C++'s versions of these return a pointer to constants when they are given one.
+    if (!editor.isUsers(callee->getLocation()) &&
+        llvm::is_contained({"strchr", "strrchr", "strstr", "strpbrk", "memchr"}, callee->getName()))
+      enclose(*call, file.spell(call->getType()));
     for (auto [argument, parameter] : llvm::zip(call->arguments(), callee->parameters())) {
       clang::QualType given = argument->IgnoreImpCasts()->getType();
       // C++ would pick the overload of `sqrt` or `abs` for the argument's own type.
@@ -153,9 +165,13 @@ public:
   }
 
   bool VisitUnaryExprOrTypeTraitExpr(clang::UnaryExprOrTypeTraitExpr *size) override {
-    if (!size->isArgumentType() &&
-        llvm::isa<clang::CharacterLiteral>(size->getArgumentExpr()->IgnoreParens()))
-      cast(*size->getArgumentExpr()->IgnoreParens(), "int");
+    // In C++, such a value may be a `char`, a `bool` or a whole array.
+    const Expr *value = size->isArgumentType() ? nullptr : size->getArgumentExpr()->IgnoreParens();
+    if (llvm::isa_and_nonnull<clang::CharacterLiteral, clang::BinaryOperator, clang::UnaryOperator,
+                              clang::ConditionalOperator>(value) &&
+        !value->isLValue() && value->getType()->isScalarType() &&
+        editor.isUsers(file.context.getSourceManager().getSpellingLoc(size->getOperatorLoc())))
+      cast(*value, value->getType()->isPointerType() ? "void *" : file.spell(value->getType()));
     return true;
   }
 
@@ -172,6 +188,29 @@ public:
   std::optional<Fault> fault;
 
 private:
+  /// C computes with an enum that has no negative value as `unsigned`, and C++ as `int`.
+  void keepUnsigned(const Expr &operand) {
+    if (operand.IgnoreImpCasts()->getType()->isEnumeralType() &&
+        operand.getType()->isSpecificBuiltinType(clang::BuiltinType::UInt) && !operand.isLValue())
+      cast(operand, "unsigned");
+  }
+
+  /// In C++, a constant is its file's own unless it is declared `extern`.
+  void keepLinkage(const clang::VarDecl &variable) {
+    std::optional<size_t> first = editor.find(variable.getBeginLoc());
+    if (!first || !variable.isFileVarDecl() || variable.getStorageClass() != clang::SC_None ||
+        !variable.getType().isConstant(file.context) || variable.getPreviousDecl() != nullptr ||
+        !file.context.getSourceManager().isInMainFile(variable.getLocation()))
+      return;
+    // With that word, a neighbour that has no initializer would no longer be defined.
+    bool areAllSet = llvm::all_of(variable.getDeclContext()->decls(), [&](const clang::Decl *each) {
+      const auto *other = dyn_cast<clang::VarDecl>(each);
+      return other == nullptr || other->getBeginLoc() != variable.getBeginLoc() || other->hasInit();
+    });
+    if (areAllSet && madeExternal.insert(*first).second)
+      editor.wrap(*first, *first, "extern ", "");
+  }
+
   void checkStep(const Expr &step) {
     if (step.getType()->isEnumeralType())
       fault = {step.getExprLoc(), "C++ cannot step an enum; assign it its next value instead"};
@@ -183,6 +222,13 @@ private:
         editor.isUsers(tag.getLocation()) && use.isValid() &&
         file.context.getSourceManager().isBeforeInTranslationUnit(outer->getEndLoc(), use))
       fault = {use, "in C++ this name belongs to the struct that declares it; declare it outside"};
+  }
+
+  /// For a value that a subscript may follow.
+  void enclose(const Expr &expr, const std::string &type) {
+    std::optional<size_t> first = editor.find(expr.getBeginLoc());
+    if (std::optional<size_t> last = editor.find(expr.getEndLoc()); first && last)
+      editor.wrap(*first, *last, concat("((", type, ")"), ")");
   }
 
   void cast(const Expr &expr, const std::string &type, bool isWeak = false) {
@@ -200,6 +246,7 @@ private:
   Translation &file;
   SourceEditor &editor;
   std::set<const Expr *> done;
+  std::set<size_t> madeExternal;
 };
 
 } // namespace

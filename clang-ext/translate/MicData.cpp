@@ -25,6 +25,10 @@ std::string MicItem::clause(bool in, bool out, const std::string &rows,
 }
 
 std::string MicItem::reuse() const {
+  // Another section of the same array may be present too.
+  if (!length.empty() && first != "0")
+    return concat(isPointer() ? " in(" : " nocopy(", name, "[(", first,
+                  "):0] : alloc_if(0) free_if(0))");
   return concat(isPointer() ? " in(" : " nocopy(", name,
                 isPointer()      ? " : length(0)"
                 : length.empty() ? " :"

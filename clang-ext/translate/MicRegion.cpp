@@ -262,7 +262,9 @@ private:
           !variable->getType().isConstant(file.context) &&
           name->isNonOdrUse() == clang::NOUR_None &&
           llvm::none_of(captures, [&](const Capture &each) { return each.variable == variable; }))
-        scratch += concat(" ", file.spell(variable->getType(), variable->getNameAsString()), ";");
+        scratch += concat(
+            " ", file.spell(variable->getType().getNonReferenceType(), variable->getNameAsString()),
+            ";");
     });
   }
 

@@ -13,17 +13,19 @@ using clang::SourceLocation;
 using clang::Token;
 namespace tok = clang::tok;
 
-namespace {
-
-llvm::StringRef familyOf(llvm::StringRef line) {
-  return line.drop_front()
-      .ltrim()
-      .drop_front(std::string_view("pragma").size())
-      .ltrim()
-      .take_while(llvm::isAlnum);
+bool SourceEditor::startsDirective(llvm::StringRef text) {
+  return text.starts_with("#") || text.starts_with("%:");
 }
 
-} // namespace
+/// The word after `#pragma`, which comments and continued lines may part from it.
+std::string SourceEditor::familyAt(SourceLocation where) const {
+  clang::Lexer lexer = lexerAt(where);
+  lexer.setParsingPreprocessorDirective(true);
+  Token token;
+  for (int word = 0; word < 3 && (word == 0 || token.isNot(tok::eod)); ++word)
+    lexer.LexFromRawLexer(token);
+  return token.is(tok::raw_identifier) ? preprocessor.getSpelling(token) : "";
+}
 
 SourceEditor::Span SourceEditor::spanOf(clang::SourceRange tokenRange) const {
   clang::CharSourceRange range = sources.getExpansionRange(tokenRange);
@@ -34,12 +36,16 @@ SourceEditor::Span SourceEditor::spanOf(clang::SourceRange tokenRange) const {
   return {range.getBegin(), range.getEnd().getLocWithOffset(static_cast<int>(length))};
 }
 
-/// To the end of the line, with the lines that backslashes and comments join to it.
-SourceEditor::Span SourceEditor::lineAt(SourceLocation where) const {
+clang::Lexer SourceEditor::lexerAt(SourceLocation where) const {
   auto [file, offset] = sources.getDecomposedLoc(where);
   llvm::StringRef text = sources.getBufferData(file);
-  clang::Lexer lexer(sources.getLocForStartOfFile(file), preprocessor.getLangOpts(), text.begin(),
-                     text.begin() + offset, text.end());
+  return {sources.getLocForStartOfFile(file), preprocessor.getLangOpts(), text.begin(),
+          text.begin() + offset, text.end()};
+}
+
+/// To the end of the line, with the lines that backslashes and comments join to it.
+SourceEditor::Span SourceEditor::lineAt(SourceLocation where) const {
+  clang::Lexer lexer = lexerAt(where);
   lexer.setParsingPreprocessorDirective(true);
   Token token;
   do
@@ -53,12 +59,12 @@ std::vector<SourceEditor::Span> SourceEditor::findDirectiveSpans() const {
   std::vector<Span> spans;
   for (SourceLocation where : reading.pragmas) {
     Span line = lineAt(where);
-    llvm::StringRef family = familyOf(sources.getCharacterData(where));
+    std::string family = familyAt(where);
     line.isRewritten =
         family == "omp"
             ? preprocessor.getLangOpts().OpenMP == 0
-            : !keepsOthers &&
-                  llvm::is_contained({"acc", "hmpp", "hmppcg", "scop", "endscop"}, family);
+            : !keepsOthers && llvm::is_contained({"acc", "hmpp", "hmppcg", "scop", "endscop"},
+                                                 llvm::StringRef(family));
     if (line.isRewritten || family == "omp")
       spans.push_back(line);
   }
@@ -91,7 +97,7 @@ std::string SourceEditor::commentFor(const Span &span) const {
   std::vector<std::string> lines;
   bool continues = false;
   for (llvm::StringRef line : llvm::split(text, '\n'))
-    if (std::exchange(continues, line.rtrim().ends_with("\\")) || line.ltrim().starts_with("#"))
+    if (std::exchange(continues, line.rtrim().ends_with("\\")) || startsDirective(line.ltrim()))
       lines.push_back("// " + line.trim().rtrim("\\ \t").str());
   return llvm::join(lines, "\n" + indentAt(span.begin));
 }
@@ -149,7 +155,7 @@ std::optional<std::string> SourceEditor::rewrite(const Span &span, size_t first,
     isExpanded |= !isWeak && (text || (!before.empty() && edit->first != first) ||
                               (!after.empty() && edit->first != last));
   }
-  bool isPragma = *sources.getCharacterData(span.begin) == '#';
+  bool isPragma = startsDirective({sources.getCharacterData(span.begin), 2});
   std::string indent =
       indentAt(isPragma && last + 1 < reading.tokens.size() ? reading.tokens[last + 1].getLocation()
                                                             : span.begin);
@@ -191,7 +197,7 @@ SourceEditor::Replacements SourceEditor::findReplacements() const {
     if (span.isRewritten)
       add(span, commentFor(span), true);
   for (SourceLocation where : reading.pragmas)
-    if (familyOf(sources.getCharacterData(where)) == "once")
+    if (familyAt(where) == "once")
       add(lineAt(where), "", true);
   auto spanAround = [&](const Token &token) {
     Span own = spanOf(token.getLocation());

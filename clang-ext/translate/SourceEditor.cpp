@@ -124,7 +124,7 @@ void SourceEditor::replace(size_t first, size_t last, const std::string &text) {
 std::string SourceEditor::wordsOfDirective(size_t first) const {
   size_t end = endOfDirective(first);
   SourceLocation start = reading.tokens[first].getLocation();
-  if (!start.isFileID() || *sources.getCharacterData(start) != '#')
+  if (!start.isFileID() || !startsDirective({sources.getCharacterData(start), 2}))
     return llvm::StringRef(textOf(first, end)).trim().str();
   Span words =
       spanOf({reading.tokens[first + 1].getLocation(), reading.tokens[end - 1].getLocation()});

@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/DenseMap.h>
 
+#include <clang/Lex/Lexer.h>
+
 #include <map>
 #include <set>
 
@@ -81,6 +83,9 @@ private:
   static bool closesDirective(const clang::Token &token);
   static bool isGenerated(const clang::Token &token);
   Span spanOf(clang::SourceRange tokenRange) const;
+  static bool startsDirective(llvm::StringRef text);
+  clang::Lexer lexerAt(clang::SourceLocation where) const;
+  std::string familyAt(clang::SourceLocation where) const;
   Span lineAt(clang::SourceLocation where) const;
   std::vector<Span> findDirectiveSpans() const;
   std::string commentFor(const Span &span) const;

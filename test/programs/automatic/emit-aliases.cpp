@@ -66,6 +66,17 @@ void sizesOfInstances() {
   delete[] small;
 }
 
+void defaultMemberThatReads() {
+  struct View {
+    double *values;
+    double first = values[0];
+  };
+  double a[count] = {};
+  add(a, 3);
+  View view{a};
+  EXPECT(view.first == 3);
+}
+
 void stringMembers() {
   std::string text(count, 'a');
   char *letters = text.data();
@@ -107,6 +118,7 @@ int main() {
   referenceToAnElement();
   pointerThatALambdaChanges();
   sizesOfInstances();
+  defaultMemberThatReads();
   stringMembers();
   reusedMemory();
   freedByOtherThreads();

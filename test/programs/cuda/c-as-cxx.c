@@ -3,6 +3,10 @@
 #include "check.h"
 
 #include <math.h>
+#include <string.h>
+
+// CHECK: {{^}}extern const double gravity = 9.5;
+const double gravity = 9.5;
 
 // CHECK: {{^}}// A comment of the user's.
 // A comment of the user's.
@@ -62,6 +66,11 @@ int main(void) {
   enum Colour colour = 1;
   float two = 2;
   EXPECT(colour == Green && sizeof('a') == sizeof(int) && sqrt(two) == sqrt(2.0));
+  EXPECT((colour - 2) % 4 == 3 && -colour > 0);
+  EXPECT(sizeof(two < 1) == sizeof(int) && sizeof(!two) == sizeof(colour ? 'a' : 'b'));
+  const char *path = "a/b";
+  char *slash = strrchr(path, '/');
+  EXPECT(slash == path + 1 && strchr(path, 'a')[2] == 'b');
 #pragma omp parallel
   EXPECT(sqrt(two) == sqrt(2.0));
   free(a);

@@ -36,7 +36,7 @@ FAMILIES = {
         "second": f"  DIRECTIVE(omp target parallel for {MAPS})",
     },
     "acc": {
-        "first": f"#  pragma acc parallel \\\n  loop /* \udce9 */ {COPIES}",
+        "first": f"%:  pragma \\\n  acc parallel \\\n  loop /* \udce9 */ {COPIES}",
         "second": f"  DIRECTIVE(acc kernels loop {COPIES})",
     },
     "mic": {
@@ -50,7 +50,7 @@ FAMILIES = {
     },
     "scop": {"first": "  DIRECTIVE(scop)", "after": "#pragma \\\n  endscop"},
     "cpu": {
-        "first": "#pragma omp parallel \\\n  for",
+        "first": "%:pragma /* c */ omp parallel \\\n  for",
         "second": "#pragma omp parallel for // \udce9",
     },
 }
