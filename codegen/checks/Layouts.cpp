@@ -11,7 +11,7 @@ using image::Layout;
 
 namespace {
 
-const Type &withoutArrays(const Type &type) {
+Type withoutArrays(const Type &type) {
   return type.isArray() ? withoutArrays(type.element()) : type;
 }
 
@@ -137,7 +137,7 @@ private:
       if (field.type.size() == 0)
         continue;
       addGap(field.offset);
-      const Type &element = withoutArrays(field.type);
+      Type element = withoutArrays(field.type);
       // The parts of a complex number cancel against each other, and so are judged together.
       uint64_t number =
           record.isComplex && end > 0 ? layout.members.back().layout : numberOf(element, &field);

@@ -5,6 +5,7 @@
 #include "check.h"
 
 #include <algorithm>
+#include <cmath>
 #include <vector>
 
 namespace {
@@ -115,7 +116,7 @@ void otherWaysToAnAddress() {
 // An address that is only lent leaves the counter a counter, and so gives `a` its extent.
 void addressesThatDoNotLast(int *a, int n) {
   int i = 0;
-  sscanf("1", "%d", &i);
+  std::frexp(1.0, &i);
   a[0] = std::max(i, 0);
 #pragma omp parallel for private(i)
   for (i = 1; i < n; i++)
