@@ -1,8 +1,6 @@
 #include "clang-ext/ast/Walk.h"
 
-#include <clang/AST/ASTContext.h>
 #include <clang/AST/ExprCXX.h>
-#include <clang/Basic/SourceManager.h>
 
 namespace aclang::frontend::ast {
 using llvm::dyn_cast;
@@ -27,18 +25,6 @@ void walk(const clang::Stmt *stmt, llvm::function_ref<void(const clang::Stmt &)>
     return;
   visit(*stmt);
   forEachChild(const_cast<clang::Stmt &>(*stmt), [&](clang::Stmt *&child) { walk(child, visit); });
-}
-
-void forEachDeclaration(const clang::DeclContext &scope, bool entersFunctions,
-                        llvm::function_ref<void(const clang::Decl &)> visit) {
-  const clang::SourceManager &sources = scope.getParentASTContext().getSourceManager();
-  for (const clang::Decl *declaration : scope.decls()) {
-    visit(*declaration);
-    const auto *inner = dyn_cast<clang::DeclContext>(declaration);
-    if (inner != nullptr && (entersFunctions || !inner->isFunctionOrMethod()) &&
-        !sources.isInSystemHeader(declaration->getLocation()))
-      forEachDeclaration(*inner, entersFunctions, visit);
-  }
 }
 
 } // namespace aclang::frontend::ast

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <clang/AST/DeclBase.h>
 #include <clang/AST/Stmt.h>
 
 namespace aclang::frontend::ast {
@@ -10,9 +9,5 @@ void forEachChild(clang::Stmt &stmt, llvm::function_ref<void(clang::Stmt *&)> vi
 
 /// Visits a statement and all that it holds, parents first, in the same way.
 void walk(const clang::Stmt *stmt, llvm::function_ref<void(const clang::Stmt &)> visit);
-
-/// Leaves out the system's headers, which are large and have no directives.
-void forEachDeclaration(const clang::DeclContext &scope, bool entersFunctions,
-                        llvm::function_ref<void(const clang::Decl &)> visit);
 
 } // namespace aclang::frontend::ast

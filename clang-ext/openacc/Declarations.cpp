@@ -1,7 +1,5 @@
 #include "clang-ext/openacc/Declarations.h"
 
-#include "clang-ext/ast/Walk.h"
-
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/Attr.h>
 #include <clang/Basic/SourceManager.h>
@@ -12,18 +10,33 @@ namespace aclang::frontend::openacc {
 
 using llvm::dyn_cast;
 
+namespace {
+
+/// Leaves out the system's headers, which are large and have no directives.
+void forEachDeclaration(const clang::DeclContext &scope, bool entersFunctions,
+                        llvm::function_ref<void(const clang::Decl &)> visit) {
+  const clang::SourceManager &sources = scope.getParentASTContext().getSourceManager();
+  for (const clang::Decl *declaration : scope.decls()) {
+    visit(*declaration);
+    const auto *inner = dyn_cast<clang::DeclContext>(declaration);
+    if (inner != nullptr && (entersFunctions || !inner->isFunctionOrMethod()) &&
+        !sources.isInSystemHeader(declaration->getLocation()))
+      forEachDeclaration(*inner, entersFunctions, visit);
+  }
+}
+
+} // namespace
+
 std::vector<DeclaredGlobal> findDeclaredGlobals(const clang::ASTContext &context) {
   std::vector<DeclaredGlobal> found;
   if (!context.getLangOpts().OpenACC)
     return found;
-  ast::forEachDeclaration(
-      *context.getTranslationUnitDecl(), false, [&](const clang::Decl &declaration) {
-        if (const auto *directive = dyn_cast<clang::OpenACCDeclareDecl>(&declaration))
-          for (const clang::OpenACCClause *clause : directive->clauses())
-            for (const clang::Expr *item : itemsOf(*clause))
-              found.push_back(
-                  {clause, item, llvm::dyn_cast_or_null<clang::VarDecl>(arrayOf(item))});
-      });
+  forEachDeclaration(*context.getTranslationUnitDecl(), false, [&](const clang::Decl &declaration) {
+    if (const auto *directive = dyn_cast<clang::OpenACCDeclareDecl>(&declaration))
+      for (const clang::OpenACCClause *clause : directive->clauses())
+        for (const clang::Expr *item : itemsOf(*clause))
+          found.push_back({clause, item, llvm::dyn_cast_or_null<clang::VarDecl>(arrayOf(item))});
+  });
   return found;
 }
 
@@ -56,7 +69,7 @@ std::vector<const clang::OpenACCClause *> routineClauses(const clang::FunctionDe
     isNamed |= each->hasAttr<clang::OpenACCRoutineAnnotAttr>();
   }
   if (isNamed || (clauses.empty() && isRoutine(function)))
-    ast::forEachDeclaration(*function.getTranslationUnitDecl(), true, [&](const clang::Decl &each) {
+    forEachDeclaration(*function.getTranslationUnitDecl(), true, [&](const clang::Decl &each) {
       const auto *directive = dyn_cast<clang::OpenACCRoutineDecl>(&each);
       if (directive != nullptr && directive->getFunctionReference() != nullptr &&
           nameOf(directive->getFunctionReference()) == function.getCanonicalDecl())
@@ -74,7 +87,7 @@ const clang::FunctionDecl *boundFunction(const clang::FunctionDecl &function) {
     return names.empty() ? &function : nullptr;
   llvm::StringRef name = *names.begin();
   const clang::FunctionDecl *bound = nullptr;
-  ast::forEachDeclaration(*function.getTranslationUnitDecl(), false, [&](const clang::Decl &each) {
+  forEachDeclaration(*function.getTranslationUnitDecl(), false, [&](const clang::Decl &each) {
     const auto *candidate = dyn_cast<clang::FunctionDecl>(&each);
     if (candidate == nullptr || candidate->getIdentifier() == nullptr ||
         candidate->getName() != name ||
