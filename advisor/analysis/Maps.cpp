@@ -188,6 +188,15 @@ private:
     return {"(char *)&" + mapped.name, concat("(char *)(&", mapped.name, " + 1)")};
   }
 
+  std::string areApart(const Mapped &a, const Mapped &b, bool mayBeSame) {
+    auto [aBegin, aEnd] = edgesOf(a);
+    auto [bBegin, bEnd] = edgesOf(b);
+    return concat(
+        "(", aEnd, " <= ", bBegin, " || ", bEnd, " <= ", aBegin,
+        mayBeSame ? concat(" || (", aBegin, " == ", bBegin, " && ", aEnd, " == ", bEnd, ")") : "",
+        ")");
+  }
+
   void testOverlaps() {
     auto isOwnObject = [](const ir::HostName &name) {
       return name.isObject() && !name.isReference;
@@ -200,15 +209,9 @@ private:
         // `restrict` is no help: it allows sections that are only read, or that interleave.
         if (isOwnObject(a) && isOwnObject(b))
           continue;
-        auto [aBegin, aEnd] = edgesOf(offload.maps[j]);
-        auto [bBegin, bEnd] = edgesOf(offload.maps[i]);
         // Even sections that are only read must not overlap in part.
         bool mayBeSame = !offload.maps[i].isFetched && !offload.maps[j].isFetched;
-        offload.pointerTests.push_back(concat(
-            "(", aEnd, " <= ", bBegin, " || ", bEnd, " <= ", aBegin,
-            mayBeSame ? concat(" || (", aBegin, " == ", bBegin, " && ", aEnd, " == ", bEnd, ")")
-                      : "",
-            ")"));
+        offload.pointerTests.push_back(areApart(offload.maps[j], offload.maps[i], mayBeSame));
       }
     if (offload.pointerTests.size() > known)
       offload.notes.emplace_back("the directive tests that the arrays do not overlap; "
@@ -226,12 +229,8 @@ private:
       if ((isScalar && (!fixed.mayBeStored || fixed.parameter->type.isPointer())) ||
           !tested.insert(base->text).second)
         continue;
-      auto [begin, end] = edgesOf({base->text});
-      for (const Mapped &mapped : std::span(offload.maps).first(operands.size())) {
-        auto [first, last] = edgesOf(mapped);
-        offload.pointerTests.push_back(
-            concat("(", end, " <= ", first, " || ", last, " <= ", begin, ")"));
-      }
+      for (const Mapped &mapped : std::span(offload.maps).first(operands.size()))
+        offload.pointerTests.push_back(areApart({base->text}, mapped, false));
       // As `firstprivate` it would be a copy on the host too, where the loop runs if they do meet.
       if (isScalar && scope == nullptr)
         offload.maps.push_back({.name = base->text, .bytes = ir::int64(0), .text = base->text});
