@@ -156,7 +156,11 @@ void Comparison::findTypes(std::span<const uintptr_t> hosts) {
 void Comparison::compare(const Piece &piece) const {
   std::optional<Difference> found = piece.data.firstDifference(
       {piece.before, piece.fromDevice, runtime.settings().checks.tolerance,
-       [&](uint64_t value) { return device.memory().find(value).has_value(); }});
+       [&](uint64_t value) { return device.memory().find(value).has_value(); },
+       [&](uint64_t value) {
+         std::optional<DevicePointer> pointer = device.data().follow(value);
+         return pointer ? std::optional<uint64_t>(pointer->address) : std::nullopt;
+       }});
   if (!found)
     return;
   std::string mapped = device.data().arrayAt(piece.range.begin).first;

@@ -64,6 +64,13 @@ bool hasNoType(const Layout &layout) {
   return layout.element == Element::Other && !layout.isPointer && layout.members.empty();
 }
 
+/// An integer may hold an address too, but more likely does not.
+bool mayBeOnePlace(const Layout &type, uint64_t onHost, uint64_t onDevice, const Outcome &outcome) {
+  return type.element == Element::Other
+             ? outcome.isDeviceAddress(onDevice)
+             : type.element != Element::Float && outcome.translate(onHost) == onDevice;
+}
+
 void visitObject(const TypedData &data, const Layout &layout, uintptr_t address,
                  const Visitor &visit) {
   HostRange object{address, layout.bytes};
@@ -126,7 +133,8 @@ std::optional<Difference> TypedData::firstDifference(const Outcome &outcome) con
          areClose(host.data(), own.data(), value.size, outcome.tolerance,
                   cancelled * largest[&type - layouts.data()])) ||
         (hasNoType(type) && mayBeRounding(host.data(), own.data(), outcome.tolerance)) ||
-        (type.element != Element::Float && outcome.isDeviceAddress(numberAt<uint64_t>(own.data()))))
+        mayBeOnePlace(type, numberAt<uint64_t>(host.data()), numberAt<uint64_t>(own.data()),
+                      outcome))
       return;
     first = {value.begin, spell(host.data(), type.element, value.size),
              spell(own.data(), type.element, value.size)};

@@ -22,8 +22,10 @@ struct Outcome {
   std::string_view before;
   std::string_view onDevice;
   std::optional<double> tolerance;
-  /// Such a value cannot be the same on the host.
+  /// Such a pointer cannot be the same on the host.
   std::function<bool(uint64_t)> isDeviceAddress;
+  /// The device's address for one of the host's, if that is mapped.
+  std::function<std::optional<uint64_t>(uint64_t)> translate;
 };
 
 /// Host memory, seen as part of an array whose elements have one layout.

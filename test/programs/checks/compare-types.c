@@ -4,6 +4,7 @@
 #include "check.h"
 #include <complex.h>
 #include <omp.h>
+#include <stdint.h>
 
 #define EITHER(onDevice, onHost) (omp_is_initial_device() ? (onHost) : (onDevice))
 
@@ -71,6 +72,16 @@ static void pointees(void) {
   mesh.next->owners[2] = EITHER(2, 1);
 }
 
+static void addressesAsIntegers(void) {
+  double values[4] = {0};
+  uintptr_t places[2] = {0};
+#pragma omp target
+  places[0] = (uintptr_t)&values[1];
+  // CHECK: error: after this region, element 1 of 'places' is {{[0-9]+}} on the device, but 7 on the host
+#pragma omp target
+  places[1] = EITHER((uintptr_t)&values[1], 7);
+}
+
 static void roundingPasses(void) {
   struct Particle p = {0};
   double complex z = 0;
@@ -106,6 +117,7 @@ static void roundingPasses(void) {
 int main(void) {
   members();
   pointees();
+  addressesAsIntegers();
   roundingPasses();
-  // CHECK: error: -foffload-check found 8 mistakes
+  // CHECK: error: -foffload-check found 9 mistakes
 }
