@@ -113,6 +113,9 @@ public:
            "original file");
     if (options.needsRuntime() && usesOtherRuntime)
       fail("offloading needs LLVM's OpenMP runtime; pass plain -fopenmp");
+    if (options.needsRuntime() && dropsHostVersions)
+      fail("-fopenmp-offload-mandatory is not supported; run the program with "
+           "OMP_TARGET_OFFLOAD=mandatory");
     if (!options.exportedKernels.empty() || !options.prebuiltKernels.empty())
       checkWholeProgramFlags();
     if (!classesGiven.empty())
@@ -144,6 +147,7 @@ private:
   void observe(llvm::StringRef flag) {
     hasOpenMP |= flag == "-fopenmp" || flag.starts_with("-fopenmp=");
     usesOtherRuntime |= flag == "-fopenmp=libgomp";
+    dropsHostVersions |= flag == "-fopenmp-offload-mandatory";
     options.showsVersion |= flag == "--version";
     options.showsHelp |= flag == "--help" || flag == "-help";
     if (flag == "-w" || flag == "--no-warnings") {
@@ -279,6 +283,7 @@ private:
   Options &options = result.options;
   std::vector<const targets::Target *> classesGiven;
   bool hasOpenMP = false;
+  bool dropsHostVersions = false;
   bool usesOtherRuntime = false;
 };
 
