@@ -11,7 +11,6 @@
 namespace aclang::frontend {
 namespace {
 
-constexpr llvm::StringLiteral entryPrefix = "__omp_offloading_";
 constexpr llvm::StringLiteral infoName = "omp_offload.info";
 /// Ahead of the program's own constructors, which may offload.
 constexpr int registrationPriority = 100;

@@ -3,6 +3,7 @@
 #include "clang-ext/Frontend.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringRef.h>
 
 #include <map>
 
@@ -17,6 +18,9 @@ class Type;
 
 /// Reads and completes the host code that Clang generated.
 namespace aclang::frontend {
+
+/// Starts the symbol of each region's host version.
+inline constexpr llvm::StringLiteral entryPrefix = "__omp_offloading_";
 
 /// Adds an internal function that returns nothing, and puts the builder in its empty body.
 llvm::Function *startFunction(llvm::Module &module, llvm::IRBuilderBase &builder,

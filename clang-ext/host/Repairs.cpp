@@ -1,11 +1,13 @@
 #include "clang-ext/host/Repairs.h"
 
+#include "clang-ext/host/HostModule.h"
+
 #include <clang/AST/Decl.h>
 #include <clang/Basic/Diagnostic.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Frontend/OpenMP/OMPConstants.h>
 #include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
 namespace aclang::frontend {
@@ -63,12 +65,13 @@ llvm::Value *storedInField(llvm::Value &arguments, uint64_t field) {
 
 /// The call of the host's version, which follows a launch that has failed.
 llvm::CallBase *hostVersionAfter(llvm::CallBase &launch) {
-  for (llvm::Instruction &each : llvm::instructions(launch.getFunction()))
-    if (auto *call = llvm::dyn_cast<llvm::CallBase>(&each);
-        call != nullptr && call->getCalledFunction() != nullptr &&
-        call->getCalledFunction()->getName().starts_with("__omp_offloading_") &&
-        call->getParent()->getSinglePredecessor() == launch.getParent())
-      return call;
+  for (llvm::BasicBlock *next : llvm::successors(launch.getParent()))
+    for (llvm::Instruction &each : *next)
+      if (auto *call = llvm::dyn_cast<llvm::CallBase>(&each);
+          call != nullptr && call->getCalledFunction() != nullptr &&
+          call->getCalledFunction()->getName().starts_with(entryPrefix) &&
+          next->getSinglePredecessor() != nullptr)
+        return call;
   return nullptr;
 }
 
@@ -88,8 +91,7 @@ llvm::Value *availableAt(llvm::Value *value, llvm::Instruction &at, llvm::BasicB
 /// the originals. This makes each copy the base of its entry, from where the runtime reads it.
 void passCopiesOfTask(llvm::CallBase &launch) {
   enum Field : uint8_t { Bases = 2, Flags = 5 };
-  constexpr uint64_t argument = 0x20;
-  constexpr uint64_t isPrivate = 0x80;
+  using Flag = llvm::omp::OpenMPOffloadMappingFlags;
   llvm::Value &arguments = *launch.getArgOperand(launch.arg_size() - 1);
   llvm::Value *bases = storedInField(arguments, Bases);
   auto *table = llvm::dyn_cast_or_null<llvm::GlobalVariable>(storedInField(arguments, Flags));
@@ -103,11 +105,13 @@ void passCopiesOfTask(llvm::CallBase &launch) {
   for (unsigned i = 0, passed = 0; flags != nullptr && onHost != nullptr &&
                                    i < flags->getNumElements() && passed < onHost->arg_size();
        ++i) {
-    uint64_t entry = flags->getElementAsInteger(i);
-    if ((entry & argument) == 0)
+    auto has = [&](Flag flag) {
+      return (flags->getElementAsInteger(i) & llvm::to_underlying(flag)) != 0;
+    };
+    if (!has(Flag::OMP_MAP_TARGET_PARAM))
       continue;
     llvm::Value *copy = onHost->getArgOperand(passed++);
-    if ((entry & isPrivate) != 0 && copy->getType()->isPointerTy())
+    if (has(Flag::OMP_MAP_PRIVATE) && copy->getType()->isPointerTy())
       builder.CreateStore(availableAt(copy, launch, *onHost->getParent()),
                           builder.CreateConstGEP1_32(builder.getPtrTy(), bases, i));
   }

@@ -203,12 +203,18 @@ private:
         !file.context.getSourceManager().isInMainFile(variable.getLocation()))
       return;
     // With that word, a neighbour that has no initializer would no longer be defined.
-    bool areAllSet = llvm::all_of(variable.getDeclContext()->decls(), [&](const clang::Decl *each) {
-      const auto *other = dyn_cast<clang::VarDecl>(each);
-      return other == nullptr || other->getBeginLoc() != variable.getBeginLoc() || other->hasInit();
-    });
-    if (areAllSet && madeExternal.insert(*first).second)
+    if (!startsOfUnset.contains(variable.getBeginLoc()) && madeExternal.insert(*first).second)
       editor.wrap(*first, *first, "extern ", "");
+  }
+
+  /// Where the declarations of the file's variables start, if one in them has no initializer.
+  std::set<clang::SourceLocation> findUnset() const {
+    std::set<clang::SourceLocation> starts;
+    for (const clang::Decl *each : file.context.getTranslationUnitDecl()->decls())
+      if (const auto *variable = dyn_cast<clang::VarDecl>(each);
+          variable != nullptr && !variable->hasInit())
+        starts.insert(variable->getBeginLoc());
+    return starts;
   }
 
   void checkStep(const Expr &step) {
@@ -247,6 +253,7 @@ private:
   SourceEditor &editor;
   std::set<const Expr *> done;
   std::set<size_t> madeExternal;
+  std::set<clang::SourceLocation> startsOfUnset = findUnset();
 };
 
 } // namespace
