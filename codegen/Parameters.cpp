@@ -30,14 +30,12 @@ image::Parameter describe(const Var &parameter, const Block &body) {
   result.symbol = parameter->symbol;
   if (!parameter->type.isPointer())
     return result;
-  const Type *element = &parameter->type.element();
-  while (element->isArray())
-    element = &element->element();
-  result.elementBytes = element->isVoid() ? 0 : element->size();
-  if (element->isFloat())
+  const Type &element = parameter->type.element().withoutArrays();
+  result.elementBytes = element.isVoid() ? 0 : element.size();
+  if (element.isFloat())
     result.element = image::Element::Float;
-  else if (element->isIntegral())
-    result.element = element->isSigned() ? image::Element::Signed : image::Element::Unsigned;
+  else if (element.isIntegral())
+    result.element = element.isSigned() ? image::Element::Signed : image::Element::Unsigned;
   result.holdsPointers = parameter->type.element().containsPointer();
   if (const Type &pointee = parameter->type.element();
       pointee.isRecord() && pointee.containsPointer()) {

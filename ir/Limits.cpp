@@ -19,8 +19,8 @@ void checkDepth(const Block &block, Depth outer, const Location &where) {
                                    " deep here, which is the limit in a region"));
     forEachBlock(stmt, [&](const Block &inner) {
       const auto *branch = stmt.as<If>();
-      bool isElseIf = branch != nullptr && &inner == &branch->otherwise && inner.size() == 1 &&
-                      inner.front().is<If>();
+      bool isElseIf =
+          branch != nullptr && &inner == &branch->otherwise && branch->elseIf() != nullptr;
       size_t blocks = outer.blocks + (isElseIf ? 0 : 1);
       if (blocks > deepestBlocks)
         throw UserError(here, concat("blocks nest more than ", deepestBlocks,

@@ -52,6 +52,8 @@ struct If {
   Block then;
   Block otherwise;
   auto fields() { return std::tie(condition, then, otherwise); }
+  /// The next link of a chain of `else if`, or null.
+  const Stmt *elseIf() const;
 };
 
 enum class Combine : uint8_t { Add, Mul, Min, Max, BitAnd, BitOr, BitXor, And, Or, Custom };
@@ -318,6 +320,10 @@ struct Stmt {
   StmtNode node;
   Location location;
 };
+
+inline const Stmt *If::elseIf() const {
+  return otherwise.size() == 1 && otherwise.front().is<If>() ? otherwise.data() : nullptr;
+}
 
 inline For &Workshare::loop() { return std::get<For>(body.front().node); }
 inline const For &Workshare::loop() const { return std::get<For>(body.front().node); }

@@ -47,6 +47,8 @@ public:
   const Type &element() const { return *inner; }
   /// The element of a vector, and any other type itself.
   const Type &lane() const { return isVector() ? *inner : *this; }
+  /// The innermost element of an array, and any other type itself.
+  const Type &withoutArrays() const { return isArray() ? inner->withoutArrays() : *this; }
   /// The elements of an array or the lanes of a vector.
   uint64_t length() const { return count; }
   const Record &record() const { return *fields; }

@@ -27,18 +27,13 @@ bool storesBits(const Assign &assign) {
          value->operands[1]->is(Op::Int) && same(uncast(value->operands[0]), assign.target);
 }
 
-const Stmt *elseIfOf(const Stmt &stmt) {
-  const Block &otherwise = stmt.as<If>()->otherwise;
-  return otherwise.size() == 1 && otherwise.front().is<If>() ? otherwise.data() : nullptr;
-}
-
 /// Tests before each condition would nest a long chain deeper than drivers parse.
 ///
 ///   if (a) x; else if (b) y;   =>   if (open) if (a) { open = false; x; }
 ///                                   if (open) if (b) { open = false; y; }
 std::optional<Block> flattenLongChain(const Stmt &first) {
   std::vector<const Stmt *> links;
-  for (const Stmt *link = &first; link != nullptr; link = elseIfOf(*link))
+  for (const Stmt *link = &first; link != nullptr; link = link->as<If>()->elseIf())
     links.push_back(link);
   constexpr size_t longestNested = 8;
   if (links.size() <= longestNested || contains<Label, Case>(first))

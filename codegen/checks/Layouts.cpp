@@ -11,10 +11,6 @@ using image::Layout;
 
 namespace {
 
-Type withoutArrays(const Type &type) {
-  return type.isArray() ? withoutArrays(type.element()) : type;
-}
-
 /// A pointer member has no type of its own, and a `void *` or a `char *` may hold anything. The
 /// casts in the code tell what they point to.
 class Pointees {
@@ -30,13 +26,13 @@ public:
     });
     walkExprs(code, [&](const Expr &expr) {
       if (expr->is(Op::Cast) && expr->type.isPointer() && expr->operands[0]->type.isPointer())
-        noteCast(expr->operands[0], withoutArrays(expr->type.element()));
+        noteCast(expr->operands[0], expr->type.element().withoutArrays());
     });
   }
 
   /// Void if that is not known.
   Type of(Holder holder, const Type &pointer) const {
-    Type type = withoutArrays(pointer.element());
+    Type type = pointer.element().withoutArrays();
     Casts seen = casts.contains(holder) ? casts.at(holder) : Casts();
     if (type.isVoid() && !seen.disagree)
       type = seen.direct;
@@ -137,7 +133,7 @@ private:
       if (field.type.size() == 0)
         continue;
       addGap(field.offset);
-      Type element = withoutArrays(field.type);
+      Type element = field.type.withoutArrays();
       // The parts of a complex number cancel against each other, and so are judged together.
       uint64_t number =
           record.isComplex && end > 0 ? layout.members.back().layout : numberOf(element, &field);

@@ -80,11 +80,9 @@ Expr Windows::describe(const Expr &place, Touch touch, const Location &location)
   Access access{location ? *location.file : "", location.line, spell(place), 0,
                 touch == Touch::Write};
   if (!isInSingleObject(place, holder)) {
-    const Type *element = &holder->type.element();
-    while (element->isArray())
-      element = &element->element();
+    const Type &element = holder->type.element().withoutArrays();
     access.name = spell(holder);
-    access.elementBytes = (element->isVoid() ? place->type : *element).size();
+    access.elementBytes = (element.isVoid() ? place->type : element).size();
   }
   accesses.push_back(std::move(access));
   return int64(std::ssize(accesses) - 1);

@@ -124,8 +124,8 @@ void BodyWriter::write(const If &branch) {
   line("if (", exprs.value(branch.condition), ") {");
   const If *last = &branch;
   indented(last->then);
-  while (last->otherwise.size() == 1 && last->otherwise.front().is<If>()) {
-    last = last->otherwise.front().as<If>();
+  while (const Stmt *next = last->elseIf()) {
+    last = next->as<If>();
     line("} else if (", exprs.value(last->condition), ") {");
     indented(last->then);
   }

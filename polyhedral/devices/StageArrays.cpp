@@ -29,9 +29,7 @@ bool onlyLoads(const Block &kernel, const Var &pointer) {
 } // namespace
 
 bool stageArray(Block &plan, const Var &pointer, int64_t elements) {
-  Type element = pointer->type.element();
-  while (element.isArray())
-    element = element.element();
+  const Type &element = pointer->type.element().withoutArrays();
   bool isStaged = false;
   expandEach(plan, [&](Stmt stmt, Block &out) {
     const auto *launch = stmt.as<Launch>();
