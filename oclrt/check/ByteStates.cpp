@@ -30,7 +30,8 @@ void ByteStates::release() {
   if (onDevice.size > 0)
     memory.free(onDevice.address);
   onDevice = {};
-  runs = 0;
+  reviews = 0;
+  isSettled = false;
 }
 
 void ByteStates::set(HostRange range, State state) {
@@ -69,6 +70,7 @@ void ByteStates::read(HostRange range, uint8_t *states) {
 void ByteStates::write(DeviceAddress first, std::span<const uint8_t> states) {
   if (onDevice.size == 0)
     moveToDevice();
+  isSettled = false;
   backend.write(onDevice.buffer, addressOf(first), states.data(), states.size());
 }
 
@@ -83,8 +85,14 @@ DeviceAddress ByteStates::forKernel() {
   return onDevice.size > 0 ? addressOf(whole.begin) : 0;
 }
 
-void ByteStates::tidy() {
-  if (onDevice.size == 0 || !std::has_single_bit(++runs) || !unmapped.within(whole).empty())
+DeviceAddress ByteStates::forLaunch() {
+  review();
+  return isSettled ? 0 : forKernel();
+}
+
+void ByteStates::review() {
+  if (onDevice.size == 0 || isSettled || !std::has_single_bit(++reviews) ||
+      !unmapped.within(whole).empty())
     return;
   std::vector<uint8_t> states;
   for (uint64_t done = 0; done < whole.size; done += states.size()) {
@@ -93,7 +101,13 @@ void ByteStates::tidy() {
     if (std::ranges::count(states, Current) < std::ssize(states))
       return;
   }
-  release();
+  isSettled = true;
+}
+
+void ByteStates::tidy() {
+  review();
+  if (isSettled)
+    release();
 }
 
 } // namespace aclang::oclrt::check

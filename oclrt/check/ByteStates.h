@@ -27,6 +27,9 @@ public:
 
   /// Where the first byte's state is, or zero if all are current.
   DeviceAddress forKernel();
+  /// The same for the next launch alone, so it may be zero once earlier ones have written all
+  /// bytes.
+  DeviceAddress forLaunch();
   /// Now and then, gives up the device memory if kernels have made every byte current.
   void tidy();
 
@@ -34,6 +37,7 @@ private:
   bool hasAnyPending() const;
   DeviceAddress addressOf(DeviceAddress byte) const;
   void moveToDevice();
+  void review();
   void release();
 
   Backend &backend;
@@ -43,7 +47,9 @@ private:
   Intervals unmapped;
   /// Until the states are on the device.
   Intervals unsent;
-  uint64_t runs = 0;
+  uint64_t reviews = 0;
+  /// Every state on the device is current, but a launch may still hold their address.
+  bool isSettled = false;
 };
 
 } // namespace aclang::oclrt::check

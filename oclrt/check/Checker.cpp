@@ -205,7 +205,7 @@ uint64_t Checker::answer(Field field, const DevicePointer &pointer, bool usesHos
   HostRange window{pointer.allocation.address, pointer.allocation.size};
   auto found = watched.find(window.begin);
   if (field == Field::States)
-    return found != watched.end() ? found->second.states->forKernel() : 0;
+    return found != watched.end() ? found->second.states->forLaunch() : 0;
   constexpr uint64_t anywhere = uint64_t{1} << 60;
   if (found != watched.end())
     window = found->second.states->span();

@@ -95,6 +95,29 @@ static void lastOfARow(void) {
   }
 }
 
+static void afterManyLaunches(void) {
+  static double filled[N], holed[N], total[N];
+#pragma omp target data map(alloc : filled, holed) map(total)
+  for (int round = 0; round < 2; ++round) {
+#pragma omp target
+    for (int step = 0; step < 20; ++step) {
+#pragma omp parallel for
+      for (int i = 0; i < N; ++i) {
+        if (round + step == 0)
+          filled[i] = 1;
+        // CHECK-DAG: .c:[[@LINE+1]]: error: the device reads element 9000 of 'filled', which has changed on the host
+        total[i] += filled[i];
+        if (i != 77 && round + step == 0)
+          holed[i] = 1;
+        else if (step == 19)
+          // CHECK-DAG: .c:[[@LINE+1]]: error: the device reads element 77 of 'holed', which was never sent or written
+          total[i] += holed[i];
+      }
+    }
+    filled[9000] = 5;
+  }
+}
+
 int factor = 1, table[N];
 #pragma omp declare target to(factor, table)
 
@@ -107,7 +130,7 @@ static void globalsAreNeverUpdated(void) {
   sink = table[3];
 }
 
-// CHECK: aclang: error: -foffload-check found 10 mistakes
+// CHECK: aclang: error: -foffload-check found 12 mistakes
 int main(void) {
   neverSent();
   changedOnHost();
@@ -116,5 +139,6 @@ int main(void) {
   neverFetched();
   neverWritten();
   lastOfARow();
+  afterManyLaunches();
   globalsAreNeverUpdated();
 }
